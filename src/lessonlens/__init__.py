@@ -1,0 +1,1 @@
+"""Turn a lesson recording into a timeline of what the teacher and the students did."""

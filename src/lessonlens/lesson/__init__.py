@@ -1,0 +1,1 @@
+"""The vocabulary, the validated result types and the lesson folder."""

@@ -1,0 +1,58 @@
+"""Everything known about a lesson that is not a table: its recording, its settings and the models used."""
+
+import datetime
+from pathlib import Path
+from typing import Literal
+
+from lessonlens.lesson.settings import Frozen, Proportion, Seconds, Settings
+
+
+class Source(Frozen):
+    """One file of the recording, and where it lies on the lesson's timeline."""
+
+    path: Path
+    fingerprint: str  # of the content, so that a moved file is recognised and a namesake is not
+    start_s: Seconds
+    duration_s: Seconds
+
+
+class ModelRef(Frozen):
+    id: str
+    revision: str
+
+
+class LabelScore(Frozen):
+    n: int
+    f1: Proportion
+
+
+class Accuracy(Frozen):
+    """How a model scored on one labelled set, on teachers or rooms left out of its fit."""
+
+    facet: str  # action, place, slides or behaviour
+    data: str
+    medium: Literal["video", "photos"]
+    groups: int
+    n: int
+    accuracy: Proportion
+    labels: dict[str, LabelScore]  # a label that is missing here had no test examples in this set
+
+
+class LessonInfo(Frozen):
+    name: str
+    kind: Literal["video", "photo", "time-lapse"]
+    sources: tuple[Source, ...]
+    frame_size: tuple[int, int]  # upright width and height
+    start_s: Seconds  # the part that was analysed, counted from the recording's start
+    end_s: Seconds
+    settings: Settings = Settings()
+    models: dict[str, ModelRef] = {}  # by role: detector, encoder, voice, teacher
+    accuracy: tuple[Accuracy, ...] = ()
+    warnings: tuple[str, ...] = ()
+    date: datetime.date | None = None
+    class_name: str | None = None
+    teacher_code: str | None = None
+
+    @property
+    def duration_s(self) -> float:
+        return self.end_s - self.start_s

@@ -1,0 +1,1 @@
+"""Statistics computed from a lesson's tables."""

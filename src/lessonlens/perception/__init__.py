@@ -1,0 +1,1 @@
+"""Pretrained models that find people, describe pictures and hear speech."""
