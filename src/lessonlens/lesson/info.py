@@ -4,6 +4,8 @@ import datetime
 from pathlib import Path
 from typing import Literal
 
+from pydantic import Field
+
 from lessonlens.lesson.settings import Frozen, Proportion, Seconds, Settings
 
 
@@ -46,7 +48,7 @@ class LessonInfo(Frozen):
     start_s: Seconds  # the part that was analysed, counted from the recording's start
     end_s: Seconds
     settings: Settings = Settings()
-    models: dict[str, ModelRef] = {}  # by role: detector, encoder, voice, teacher
+    models: dict[str, ModelRef] = Field(default_factory=dict)  # by role: detector, encoder, voice, teacher
     accuracy: tuple[Accuracy, ...] = ()
     warnings: tuple[str, ...] = ()
     date: datetime.date | None = None

@@ -7,6 +7,19 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Proportion = Annotated[float, Field(ge=0, le=1)]
 
+# The paper gives the weights of writing, raising_hand and phone; the others are this project's.
+DEFAULT_WEIGHTS = {
+    "listening": 0.5,
+    "reading": 0.5,
+    "writing": 0.6,
+    "raising_hand": 0.8,
+    "phone": -0.8,
+    "sleeping": -1.0,
+    "chin_on_hand": 0.0,
+    "turning": -0.2,
+    "standing": 0.0,
+}
+
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -35,12 +48,33 @@ class TeacherHint(Frozen):
     y: Proportion
 
 
+class Scoring(Frozen):
+    """The weights and factors of the learning-state score. A behaviour without a weight counts as 0."""
+
+    weights: dict[str, Annotated[float, Field(ge=-1, le=1)]] = DEFAULT_WEIGHTS
+    consistency_factor: Annotated[float, Field(ge=1, le=2)] = 1.2
+    consistency_after_s: Seconds = 2.0
+    duration_factor: Proportion = 0.4  # what long, unbroken writing falls to
+    duration_from_s: Seconds = 120.0
+    duration_to_s: Seconds = 600.0
+    change_emphasis: Annotated[float, Field(ge=0, le=10)] = 1.0  # how much a segment favours looks that differ
+
+    @model_validator(mode="after")
+    def _falls_over_time(self) -> Self:
+        if self.duration_to_s <= self.duration_from_s:
+            raise ValueError("duration_to_s must be greater than duration_from_s")
+        return self
+
+
 class Settings(Frozen):
     from_s: Seconds = 0.0
     to_s: Seconds | None = None
     exclude: tuple[Region, ...] = ()
     teacher_at: tuple[TeacherHint, ...] = ()
     students: bool = True
+    student_every_s: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 15.0
+    score: bool = True
+    scoring: Scoring = Scoring()
 
     @model_validator(mode="after")
     def _ends_after_it_starts(self) -> Self:

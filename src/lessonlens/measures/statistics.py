@@ -1,0 +1,24 @@
+"""All the statistics of a lesson, as summary.json and the report give them."""
+
+from dataclasses import dataclass
+
+from lessonlens.lesson.result import Lesson
+from lessonlens.lesson.vocabulary import FACETS
+from lessonlens.measures.facets import FacetTime, facet_time
+from lessonlens.measures.paper_classes import ClassTime, acr11_times, paper_timeline, tbu13_times
+
+
+@dataclass(frozen=True)
+class Statistics:
+    teacher: dict[str, FacetTime]
+    tbu13: list[ClassTime]
+    acr11: list[ClassTime]
+
+
+def lesson_statistics(lesson: Lesson) -> Statistics:
+    timeline = paper_timeline(lesson)
+    return Statistics(
+        teacher={facet: facet_time(lesson.teacher, facet) for facet in FACETS},
+        tbu13=tbu13_times(timeline),
+        acr11=acr11_times(timeline),
+    )
