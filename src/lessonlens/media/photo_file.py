@@ -47,6 +47,8 @@ class PhotoFile:
 
 def probe_photo(path: Path) -> PhotoFile | None:
     """Read a photo's header, or return None if the file is no photo."""
+    if path.suffix.lower() in (".mjpeg", ".mjpg"):  # a row of JPEGs, which many a phone's photo is too
+        return None
     with open_file(path) as file, warnings.catch_warnings(action="ignore"):  # Pillow warns of odd EXIF and large sizes
         try:
             image = Image.open(file, formats=FORMATS)

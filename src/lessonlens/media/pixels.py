@@ -6,9 +6,12 @@ from functools import lru_cache
 from typing import Self, cast
 
 import av
+import cv2
 import numpy as np
 import numpy.typing as npt
 from av.video.reformatter import VideoReformatter
+
+from lessonlens.media.hdr import is_hdr, tone_map
 
 Pixels = npt.NDArray[np.uint8]
 
@@ -40,13 +43,34 @@ class Orientation:
 
 
 def to_pixels(picture: av.VideoFrame, size: tuple[int, int], *, gray: bool) -> Pixels:
-    converted = _scaler(threading.get_ident(), size, gray).reformat(
-        picture, *size, "gray" if gray else "rgb24", interpolation="AREA", dst_color_range="JPEG", threads=1
-    )
-    return cast(Pixels, converted.to_ndarray())
+    """Scale a picture, still as it was stored, to full-range RGB or brightness."""
+    if picture.interlaced_frame:
+        picture = _top_field(picture)
+    if not is_hdr(picture):
+        return _scale(picture, size, "gray" if gray else "rgb24")
+    rgb = tone_map(_scale(picture, size, "rgb24"), picture.color_trc)
+    return cast(Pixels, cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)) if gray else rgb
+
+
+def _scale(picture: av.VideoFrame, size: tuple[int, int], format: str) -> Pixels:
+    scaler = _scaler(threading.get_ident(), size, format)
+    scaled = scaler.reformat(picture, *size, format, interpolation="AREA", dst_color_range="JPEG", threads=1)
+    return cast(Pixels, scaled.to_ndarray())
+
+
+def _top_field(picture: av.VideoFrame) -> av.VideoFrame:
+    """Keep every second row: one moment, with neither combs nor ghosts, and no need of the frames around it."""
+    field = av.VideoFrame(picture.width, (picture.height + 1) // 2, picture.format.name)
+    for name in ("colorspace", "color_range", "color_trc", "color_primaries"):
+        setattr(field, name, getattr(picture, name))
+    for source, target in zip(picture.planes, field.planes, strict=True):
+        rows = np.frombuffer(source, np.uint8).reshape(source.height, -1)[::2]
+        shared = min(source.line_size, target.line_size)
+        np.frombuffer(target, np.uint8).reshape(target.height, -1)[:, :shared] = rows[:, :shared]
+    return field
 
 
 @lru_cache(maxsize=16)
-def _scaler(thread: int, size: tuple[int, int], gray: bool) -> VideoReformatter:
+def _scaler(thread: int, size: tuple[int, int], format: str) -> VideoReformatter:
     """A scaler is slow to set up for a new size, and two threads cannot share one."""
     return VideoReformatter()

@@ -11,7 +11,6 @@ import numpy as np
 import numpy.typing as npt
 from av.stream import Discard
 
-from lessonlens.media.clock import INTERLEAVE_S
 from lessonlens.media.container import open_container, read_packets
 from lessonlens.media.video_file import VideoFile
 
@@ -19,6 +18,8 @@ Samples = npt.NDArray[np.float32]
 
 SAMPLE_RATE = 16_000
 BLOCK = 20 * SAMPLE_RATE
+# Sound is stored up to this long before or after the video that it goes with.
+INTERLEAVE_S = 2.0
 # Timestamps that stray less than this from the count of samples are jitter; more is a hole or an overlap.
 MAX_JITTER = SAMPLE_RATE // 10
 # A channel this much weaker than the strongest (30 dB) has no microphone on it.

@@ -1,7 +1,6 @@
 """What one video file holds: which streams to use, and how its pictures are to be shown."""
 
 import itertools
-import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from lessonlens.errors import RecordingError
-from lessonlens.media.container import CONVERT, COPY_AGAIN, open_container, read_packets
+from lessonlens.media.container import CONVERT, COPY_AGAIN, format_of, open_container, read_packets
 from lessonlens.media.limits import check_duration, check_frame_size
 from lessonlens.media.pixels import Orientation
 from lessonlens.media.timeline import Timeline, measure_timeline
@@ -34,17 +33,20 @@ def probe_video(path: Path) -> VideoFile:
     with open_container(path) as container:
         video = _main_video(path, container)
         check_frame_size(path, (video.codec_context.width, video.codec_context.height))
-        sound_indices = tuple(s.index for s in container.streams.audio if s.codec_context and s.codec_context.channels)
-        picture = _first_picture(container, video)
+        picture = _next_picture(container, video)
         if picture is None:
             raise RecordingError(f"{path} is incomplete or damaged: none of its video can be decoded. {COPY_AGAIN}")
+        timeline = measure_timeline(path, video.index)
+        check_duration(path, timeline.duration_s)
         orientation = Orientation.of(picture)
-        size = orientation.turn_size(_in_square_pixels(picture, float(video.sample_aspect_ratio or 1)))
+        if format_of(container) == "matroska":  # a call recorded in a browser starts small, and grows with the bandwidth
+            timeline.clock.seek(container, video, timeline.duration_s / 2)
+            picture = max(picture, _next_picture(container, video) or picture, key=lambda picture: picture.height)
+        width = max(1, round(picture.width * float(video.sample_aspect_ratio or 1)))
+        size = orientation.turn_size((width, picture.height))
         check_frame_size(path, size)
-        video_index = video.index
-    timeline = measure_timeline(path, video_index)
-    check_duration(path, timeline.duration_s)
-    return VideoFile(path.absolute(), video_index, sound_indices, size, orientation, picture.interlaced_frame, timeline)
+        sounds = tuple(s.index for s in container.streams.audio if s.codec_context and s.codec_context.channels)
+        return VideoFile(path.absolute(), video.index, sounds, size, orientation, picture.interlaced_frame, timeline)
 
 
 def _main_video(path: Path, container: InputContainer) -> av.VideoStream:
@@ -57,10 +59,10 @@ def _main_video(path: Path, container: InputContainer) -> av.VideoStream:
     decodable = [stream for stream in videos if stream.codec_context]
     if not decodable:
         raise RecordingError(f"{path} holds video in a format that lessonlens cannot decode. {CONVERT}")
-    return max(decodable, key=lambda s: (s.frames != 1, math.prod((s.codec_context.width, s.codec_context.height))))
+    return max(decodable, key=lambda s: (s.frames != 1, s.codec_context.width * s.codec_context.height))
 
 
-def _first_picture(container: InputContainer, video: av.VideoStream) -> av.VideoFrame | None:
+def _next_picture(container: InputContainer, video: av.VideoStream) -> av.VideoFrame | None:
     for packet in itertools.chain(itertools.islice(read_packets(container, video), MAX_PACKETS_BEFORE_PICTURE), [None]):
         try:
             pictures = video.decode(packet)
@@ -69,7 +71,3 @@ def _first_picture(container: InputContainer, video: av.VideoStream) -> av.Video
         if pictures:
             return pictures[0]
     return None
-
-
-def _in_square_pixels(picture: av.VideoFrame, pixel_aspect: float) -> tuple[int, int]:
-    return max(1, round(picture.width * pixel_aspect)), picture.height
