@@ -44,7 +44,7 @@ def look_scores(students: pd.DataFrame, probabilities: pd.DataFrame, settings: S
 def bands(scores: NDArray[np.float64]) -> NDArray[np.str_]:
     """The band of each score; exactly -0.3 and 0.3 are neutral."""
     edge = BAND_EDGE + _ROUNDING
-    return np.array(BANDS).take(1 + (scores > edge).astype(int) - (scores < -edge))
+    return np.select([scores < -edge, scores > edge], [BANDS[0], BANDS[2]], BANDS[1])
 
 
 def segment_length_s(settings: Settings) -> float:
@@ -67,6 +67,12 @@ def segment_scores(lesson: Lesson) -> pd.DataFrame:
     return (sums["weighted"] / sums["weight"]).dropna().rename("score").reset_index()
 
 
+def continues_run(students: pd.DataFrame, codes: NDArray[np.intp], settings: Settings) -> NDArray[np.bool_]:
+    """Whether each row has the same code as its seat's previous look, with no break between the two."""
+    _, unbroken = _gaps(students, settings)
+    return (unbroken & (pd.Series(codes).groupby(students["seat"]).diff() == 0)).to_numpy()
+
+
 def _gaps(students: pd.DataFrame, settings: Settings) -> tuple["pd.Series[float]", "pd.Series[bool]"]:
     """The time since each seat's previous look, and whether that is short enough to count as unbroken."""
     gap_s = students.groupby("seat")["time_s"].diff()
@@ -75,7 +81,6 @@ def _gaps(students: pd.DataFrame, settings: Settings) -> tuple["pd.Series[float]
 
 def _held_s(students: pd.DataFrame, top: NDArray[np.intp], settings: Settings) -> NDArray[np.float64]:
     """For how long each row's top behaviour has held at its seat."""
-    _, unbroken = _gaps(students, settings)
-    continues = unbroken & (pd.Series(top).groupby(students["seat"]).diff() == 0)
+    continues = continues_run(students, top, settings)
     run_start_s = students["time_s"].mask(continues).groupby(students["seat"]).ffill()
     return (students["time_s"] - run_start_s).to_numpy("float64")

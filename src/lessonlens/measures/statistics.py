@@ -6,6 +6,7 @@ from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.vocabulary import FACETS
 from lessonlens.measures.facets import FacetTime, facet_time
 from lessonlens.measures.paper_classes import ClassTime, acr11_times, paper_timeline, tbu13_times
+from lessonlens.measures.students import StudentStatistics, student_statistics
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,7 @@ class Statistics:
     teacher: dict[str, FacetTime]
     tbu13: list[ClassTime]
     acr11: list[ClassTime]
+    students: StudentStatistics | None
 
 
 def lesson_statistics(lesson: Lesson) -> Statistics:
@@ -21,4 +23,5 @@ def lesson_statistics(lesson: Lesson) -> Statistics:
         teacher={facet: facet_time(lesson.teacher, facet) for facet in FACETS},
         tbu13=tbu13_times(timeline),
         acr11=acr11_times(timeline),
+        students=student_statistics(lesson),
     )

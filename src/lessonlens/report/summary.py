@@ -12,14 +12,17 @@ from lessonlens.report.private_paths import without_private_paths
 
 def render_summary(info: LessonInfo, statistics: Statistics) -> str:
     described = without_private_paths(info).model_dump()
+    measured = asdict(statistics)
     if not info.settings.score:
         del described["settings"]["scoring"]
+        if statistics.students:
+            del measured["students"]["score"]
     summary = {
         "format_version": FORMAT_VERSION,
         **{key: described.pop(key) for key in ("name", *DETAILS)},  # near the top, where people edit them
         "duration_s": _rounded(info.duration_s),
         **described,
-        "statistics": _rounded(asdict(statistics)),
+        "statistics": _rounded(measured),
     }
     return json.dumps(summary, indent=2, ensure_ascii=False, allow_nan=False, default=str) + "\n"
 

@@ -1,0 +1,75 @@
+"""The lanes of the two timelines, as the plain data that static/lanes.js draws."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lessonlens.lesson.result import Lesson
+from lessonlens.measures.learning_state import BAND_EDGE
+from lessonlens.measures.spans import bouts
+from lessonlens.measures.statistics import Statistics
+from lessonlens.measures.students import StudentStatistics, hands_up
+from lessonlens.report.labels import describe
+
+Lane = dict[str, Any]
+FACET_TITLES = {"action": "Action", "place": "Place", "slides": "Slides", "speech": "Speech"}
+_MOST_BARS = 360  # about one for every two pixels
+
+
+def teacher_lanes(lesson: Lesson, statistics: Statistics) -> list[Lane]:
+    return [
+        _facet_lane(lesson, statistics, facet) | {"title": title, "split": facet == "action"}
+        for facet, title in FACET_TITLES.items()
+    ]
+
+
+def class_lanes(lesson: Lesson, statistics: Statistics) -> list[Lane]:
+    students, measured = lesson.students, statistics.students
+    if students is None or measured is None or lesson.info.duration_s == 0:
+        return []
+    lanes = [_facet_lane(lesson, statistics, "action") | {"title": "Teacher"}, *_bar_lanes(lesson, students, measured)]
+    if measured.score:
+        steps = [(segment.start_s, segment.end_s, segment.mean) for segment in measured.score.segments]
+        lanes.append({"kind": "curve", "title": "Class score", "edge": BAND_EDGE, "steps": np.round(steps, 2).tolist()})
+    return lanes
+
+
+def _facet_lane(lesson: Lesson, statistics: Statistics, facet: str) -> Lane:
+    runs = bouts(lesson.teacher, facet)
+    times = runs[["start_s", "end_s"]].to_numpy().round(2)
+    series = [
+        {"name": label.name, "colour": label.colour, "steps": times[runs["label"] == key].tolist()}
+        for key, label in describe(facet, statistics.teacher[facet].labels).items()
+    ]
+    return {"kind": "spans", "series": series, "gaps": bool(runs["label"].isna().any())}
+
+
+def _bar_lanes(lesson: Lesson, students: pd.DataFrame, measured: StudentStatistics) -> list[Lane]:
+    at_once = students.groupby("time_s").size()
+    times, every_s = at_once.index.to_numpy(), lesson.info.settings.student_every_s
+    # A look stands for the time until the next one, unless the class goes out of view between them.
+    following = np.append(times[1:], lesson.info.end_s)
+    unbroken = following - times <= 1.5 * every_s
+    looks = pd.DataFrame({"start_s": times, "end_s": np.where(unbroken, following, times + every_s)}, index=times)
+    bar = np.arange(len(times)) // math.ceil(len(times) / _MOST_BARS) + np.cumsum(np.append(False, ~unbroken[:-1]))
+    bars = looks.groupby(bar).agg({"start_s": "min", "end_s": "max"})
+    counts = students.groupby(["time_s", "behaviour"]).size().unstack(fill_value=0).groupby(bar).sum()
+    percentages = 100 * counts.div(counts.sum(axis=1), axis=0)
+
+    lanes = [
+        _bar_lane(label.name, label.colour, bars.assign(value=percentages[key]), top=100, unit="%")
+        for key, label in describe("behaviour", measured.behaviours.shares).items()
+    ]
+    seen = bars.assign(value=at_once.groupby(bar).max())
+    lanes.append(_bar_lane("Students seen", "#a9bccd", seen, top=measured.most_at_once))
+    if measured.raised_hands and measured.raised_hands.raises:
+        hands = bars.assign(value=hands_up(students).reindex(times, fill_value=0).groupby(bar).max())
+        lanes.append(_bar_lane("Hands up", "#a8551f", hands, top=measured.raised_hands.most_at_once))
+    return lanes
+
+
+def _bar_lane(title: str, colour: str, bars: pd.DataFrame, *, top: int, unit: str = "") -> Lane:
+    steps = bars.to_numpy("float64").round(2).tolist()
+    return {"kind": "bars", "title": title, "colour": colour, "top": top, "unit": unit, "steps": steps}

@@ -1,0 +1,9 @@
+/** A moment as a video player shows it: 4:05 or 1:04:05. */
+export function clock(seconds) {
+  const whole = Math.floor(seconds + 1e-6);
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const padded = (number) => String(number).padStart(2, "0");
+  return `${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole % 60)}`;
+}
+
+export const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
