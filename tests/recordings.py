@@ -64,12 +64,11 @@ def write_video(
     time_base = 1 / rate if times_s is None else Fraction(1, 1000)
     times_s = [index / rate for index in range(round(seconds * fps))] if times_s is None else times_s
     with av.open(f"file:{path}", "w", format=format, container_options=dict(format_options or {})) as container:
-        stream = container.add_stream(codec, rate, {**_FAST.get(codec, {}), **(codec_options or {})})
+        stream = container.add_stream(codec, rate, {**_CODEC_DEFAULTS.get(codec, {}), **(codec_options or {})})
         first = _as_frame(draw(0))
-        stream.width, stream.height, stream.pix_fmt = first.width, first.height, pix_fmt
-        stream.codec_context.time_base = time_base
-        stream.codec_context.gop_size = key_every
-        stream.codec_context.thread_count = 1
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = first.width, first.height, pix_fmt
+        encoder.time_base, encoder.gop_size, encoder.thread_count = time_base, key_every, 1
         configure(stream)
         packets = [packet for track in sound for packet in _encode_sound(container, track, start_s)]
         for index, time_s in enumerate(times_s):
@@ -121,9 +120,11 @@ def damage(path: Path, from_s: float, to_s: float) -> Path:
     return path
 
 
-_FAST = {
+_CODEC_DEFAULTS = {
     "libx264": {"preset": "veryfast", "x264-params": "scenecut=0:b-adapt=0"},
     "libx265": {"preset": "ultrafast", "x265-params": "log-level=none:pools=none:scenecut=0"},
+    "mpeg2video": {"b": "2M", "sc_threshold": "1000000000"},
+    "wmv2": {"b": "2M", "sc_threshold": "1000000000"},
     "libvpx": {"deadline": "realtime", "cpu-used": "8"},
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8"},
 }
@@ -145,4 +146,6 @@ def _encode_sound(container, track: Track, start_s: float) -> list[av.Packet]:
         packets += stream.encode(frame)
     packets += stream.encode()
     hole_from_s, hole_to_s = track.hole_s
-    return [packet for packet in packets if not hole_from_s <= packet.pts * float(packet.time_base) - start_s < hole_to_s]
+    return [
+        packet for packet in packets if not hole_from_s <= packet.pts * float(packet.time_base) - start_s < hole_to_s
+    ]

@@ -32,6 +32,7 @@ class KeyFrame(NamedTuple):
 class Clock:
     stretches: tuple[Stretch, ...]
     key_frames: tuple[KeyFrame, ...] = ()  # only of a file in which FFmpeg cannot seek by time
+    video_end_s: float = math.inf
 
     def time_s(self, stamp_s: float, position: int) -> float:
         if len(self.stretches) == 1:
@@ -41,7 +42,7 @@ class Clock:
         nearby = (self.stretches[here], *self.stretches[max(here - 1, 0) : here + 2])
         passed = bisect.bisect_right(self.key_frames, position, key=_POSITION)
         earliest_s = self.key_frames[passed - 1].time_s if passed else 0.0
-        latest_s = self.key_frames[passed].time_s if passed < len(self.key_frames) else math.inf
+        latest_s = self.key_frames[passed].time_s if passed < len(self.key_frames) else self.video_end_s
         return min(
             (stamp_s + stretch.offset_s for stretch in nearby),
             key=lambda time_s: max(earliest_s - time_s, time_s - latest_s, 0),

@@ -29,6 +29,8 @@ OPTIONS = {
     # FFmpeg would also play text as video, and follow a playlist to other files or the network.
     "format_whitelist": ",".join(sorted(RAW_FORMATS | STREAMED_FORMATS | INDEXED_FORMATS | SOUND_FORMATS)),
     "protocol_whitelist": "none",
+    # Reads an AVI by its index. Its frames are otherwise counted, and all after a damaged spot come too early.
+    "fflags": "+sortdts",
 }
 MAX_READ_ERRORS = 100
 

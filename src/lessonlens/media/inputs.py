@@ -6,49 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-VIDEO_SUFFIXES = frozenset(
-    [
-        ".264",
-        ".265",
-        ".3g2",
-        ".3gp",
-        ".asf",
-        ".avi",
-        ".dav",
-        ".divx",
-        ".dv",
-        ".f4v",
-        ".flv",
-        ".h264",
-        ".h265",
-        ".hevc",
-        ".m2t",
-        ".m2ts",
-        ".m4v",
-        ".mjpeg",
-        ".mjpg",
-        ".mkv",
-        ".mod",
-        ".mov",
-        ".mp4",
-        ".mpeg",
-        ".mpg",
-        ".mts",
-        ".mxf",
-        ".ogv",
-        ".qt",
-        ".rm",
-        ".rmvb",
-        ".tod",
-        ".ts",
-        ".vob",
-        ".webm",
-        ".wmv",
-        ".wtv",
-    ]
-)
-PHOTO_SUFFIXES = frozenset(
-    [".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"]
+RECORDING_SUFFIX = re.compile(
+    r"\.(h?26[45]|3g[2p]|asf|avi|dav|divx|dv|f4v|flv|hevc|m2ts?|m4v|mjpe?g|mkv|mod|mov|mp4|mpe?g|mts|mxf|ogv|qt|rm|rmvb"
+    r"|tod|ts|vob|webm|wmv|wtv|avif|bmp|hei[cf]|jfif|jpe?g|png|tiff?|webp)",
+    re.IGNORECASE,
 )
 # Thumbnails that cameras and network drives keep beside the recordings, and what systems leave on a card.
 SIDECAR_FOLDERS = frozenset({"thmbnl", "avchdtn", "@eadir", "__macosx", "$recycle.bin", "system volume information"})
@@ -79,7 +40,7 @@ def _search(folder: Path) -> Iterator[Path]:
         folders[:] = [name for name in folders if not name.startswith(".") and name.lower() not in SIDECAR_FOLDERS]
         found += [Path(parent, name) for name in files if not name.startswith(".")]
     for path in sorted(found, key=lambda path: [_natural_order(part) for part in path.parts]):
-        if path.suffix.lower() in VIDEO_SUFFIXES | PHOTO_SUFFIXES:
+        if RECORDING_SUFFIX.fullmatch(path.suffix):
             yield path
 
 

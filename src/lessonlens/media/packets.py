@@ -65,42 +65,49 @@ def _read(container: InputContainer, file: VideoFile, seek_s: float) -> Iterator
     format, timeline = format_of(container), file.timeline
     stamp_s = decoded_stamp_s if format == "avi" else shown_stamp_s
     time_s = end_s = timeline.clock.seek(container, container.streams[file.video_index], seek_s)
-    position = 0
+    position, whole_until_s = 0, end_s  # pictures are stored out of order, so a loss can reach back before the latest
     for packet, follows_loss in _video_packets(container, file):
         if follows_loss:
-            yield TimedPacket(None, end_s)
+            yield TimedPacket(None, end_s, affects_from_s=whole_until_s)
         position = packet.pos or position
         if format not in RAW_FORMATS and (stamp := stamp_s(packet)) is not None:
             time_s = timeline.clock.time_s(stamp, position)
-        yield TimedPacket(packet, time_s, packet.is_keyframe, not packet.is_discard)
+        delay_s = (stamp_s(packet) or 0) - (decoded_stamp_s(packet) or 0)
+        yield TimedPacket(packet, time_s, packet.is_keyframe, not packet.is_discard, affects_from_s=time_s)
         time_s += length_s(packet) or timeline.frame_s
-        end_s = max(end_s, time_s)
-    if timeline.duration_s - end_s > EDGE_S:
-        yield TimedPacket(None, end_s)
+        end_s, whole_until_s = max(end_s, time_s), time_s - delay_s
+    if timeline.cut_at_s is not None:
+        yield TimedPacket(None, end_s, affects_from_s=whole_until_s)
+    elif timeline.duration_s - end_s > EDGE_S:
+        yield TimedPacket(None, end_s, affects_from_s=end_s)
 
 
 def _video_packets(container: InputContainer, file: VideoFile) -> Iterator[tuple[av.Packet[Stream], bool]]:
-    """Yield each packet, and whether the demuxer has silently skipped damage to reach it.
+    """Yield each packet, and whether the demuxer has silently passed over lost ones to reach it.
 
-    Lost video and a picture that is held both leave a hole in the timestamps. Only a loss also leaves bytes unread.
+    Lost video and a picture that is held both leave a hole in the timestamps. Only a loss also leaves bytes unread, or
+    breaks the count of a transport stream's packets.
     """
     video, format = container.streams[file.video_index], format_of(container)
     if format == "mov":  # read by its index, so damage reaches the decoder
         yield from ((packet, False) for packet in read_packets(container, video))
         return
     stamp_s = decoded_stamp_s if format in STREAMED_FORMATS else shown_stamp_s
-    due_s, last_position, bytes_read = math.inf, None, 0
+    due_s, position, bytes_read = math.inf, 0, 0
+    count_broke: deque[bool] = deque(maxlen=3)  # the flag lands a packet or two before the break
     for packet in read_packets(container):
         if packet.stream_index == video.index:
-            stamp, follows_loss = stamp_s(packet), False
-            if packet.pos is not None:
-                passed = 0 if last_position is None else packet.pos - last_position
-                is_late = stamp is not None and stamp > due_s
-                follows_loss = is_late and passed - bytes_read > max(MIN_LOST_BYTES, passed / 2)
-                last_position, bytes_read = packet.pos, 0
-            if stamp is not None:
-                due_s = stamp + 1.5 * (length_s(packet) or file.timeline.frame_s)
-            yield packet, follows_loss
+            bytes_passed, is_late = (packet.pos or position) - position, False
+            skipped = bytes_passed - bytes_read > max(MIN_LOST_BYTES, bytes_passed / 2)
+            if bytes_passed:
+                position, bytes_read = position + bytes_passed, 0
+            if (stamp := stamp_s(packet)) is not None:
+                time_s = file.timeline.clock.time_s(stamp, position)
+                is_late, due_s = time_s > due_s, time_s + 1.5 * (length_s(packet) or file.timeline.frame_s)
+            if format == "mpegts":  # the count also breaks where whole files were pasted together, which does no harm
+                count_broke.append(packet.is_corrupt)
+                packet.is_corrupt = False
+            yield packet, is_late and (skipped or any(count_broke))
         bytes_read += packet.size
 
 
@@ -112,14 +119,13 @@ def _with_neighbours(packets: Iterable[TimedPacket]) -> Iterator[TimedPacket]:
             earlier_key_s, key_s = key_s, new.time_s
         # In an open group of pictures, those stored after the key frame but shown before it need the group before.
         new.built_on_s = key_s if new.time_s >= key_s else earlier_key_s
-        new.affects_from_s = new.time_s
         for old in window if new.is_shown else ():
-            if old.time_s < new.time_s:
-                old.next_s = min(old.next_s, new.time_s)
-            elif old.time_s > new.time_s:
-                old.affects_from_s = min(old.affects_from_s, new.time_s)
-                if old.is_shown:
-                    new.next_s = min(new.next_s, old.time_s)
+            if new.affects_from_s < old.affects_from_s:
+                old.affects_from_s = new.affects_from_s
+            if old.time_s < new.time_s < old.next_s:
+                old.next_s = new.time_s
+            elif new.time_s < old.time_s < new.next_s and old.is_shown:
+                new.next_s = old.time_s
         window.append(new)
         if len(window) > REORDER_WINDOW:
             yield window.popleft()

@@ -38,7 +38,7 @@ class PhotoFile:
 
     def load(self) -> av.VideoFrame | None:
         """Decode the photo as it is stored, or return None if it is damaged."""
-        with open_file(self.path) as file:
+        with open_file(self.path) as file, warnings.catch_warnings(action="ignore"):
             try:
                 return av.VideoFrame.from_ndarray(np.asarray(_as_rgb(Image.open(file, formats=FORMATS))), "rgb24")
             except PILLOW_ERRORS:

@@ -9,6 +9,7 @@ import av
 import cv2
 import numpy as np
 import numpy.typing as npt
+from av.video.plane import VideoPlane
 from av.video.reformatter import VideoReformatter
 
 from lessonlens.media.hdr import is_hdr, tone_map
@@ -64,10 +65,13 @@ def _top_field(picture: av.VideoFrame) -> av.VideoFrame:
     for name in ("colorspace", "color_range", "color_trc", "color_primaries"):
         setattr(field, name, getattr(picture, name))
     for source, target in zip(picture.planes, field.planes, strict=True):
-        rows = np.frombuffer(source, np.uint8).reshape(source.height, -1)[::2]
         shared = min(source.line_size, target.line_size)
-        np.frombuffer(target, np.uint8).reshape(target.height, -1)[:, :shared] = rows[:, :shared]
+        _rows(target)[:, :shared] = _rows(source)[::2, :shared]
     return field
+
+
+def _rows(plane: VideoPlane) -> Pixels:
+    return np.asarray(plane, np.uint8).reshape(plane.height, -1)
 
 
 @lru_cache(maxsize=16)

@@ -17,6 +17,7 @@ DEFAULT_FRAME_S = 1 / 25
 MAX_CREDIBLE_FPS = 240
 # Muxers round, and count the last frame or not. A file that falls shorter than this of its header was cut.
 HEADER_SLACK_S = 1.0
+TAIL_S = 10.0  # how much of the end is read to check the header
 # As in FFmpeg, a longer leap forward that no sound or lost data fills is a reset of the clock, not time that passed.
 MAX_LEAP_S = 10.0
 MAX_STEP_BACK_S = 0.5
@@ -59,7 +60,8 @@ def _check_header(path: Path, container: InputContainer, video: av.VideoStream) 
         check_duration(path, promised_s - origin_s)
         if format_of(container) == "mov" and _holds_all_it_lists(path, video):
             return Timeline(clock, max(promised_s - origin_s, frame_s), frame_s)
-        seek_stamp(container, video, promised_s)
+        if promised_s - origin_s > TAIL_S:
+            seek_stamp(container, video, promised_s - TAIL_S)
     end_s = _last_end_s(container, video.index, frame_s)
     if promised_s - end_s > HEADER_SLACK_S:
         with open_container(path) as from_start:  # a seek into the missing part finds nothing
@@ -140,6 +142,6 @@ def _follow_clock(path: Path, container: InputContainer, video: av.VideoStream) 
         end_s = max(end_s, time_s + (length_s(packet) or frame_s))
         check_duration(path, end_s)
         last_stamp_s, last_position, heard_s = stamp_s, position, 0.0
-    clock = Clock(tuple(stretches), tuple(key_frames))
+    clock = Clock(tuple(stretches), tuple(key_frames), end_s)
     sound_end_s = min(clock.time_s(*last_sound), end_s + heard_s + MAX_LEAP_S) if last_sound else 0.0
     return Timeline(clock, max(end_s, sound_end_s, frame_s), frame_s)

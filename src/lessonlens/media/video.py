@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from lessonlens.lesson.info import Source
 from lessonlens.lesson.settings import Region
 from lessonlens.media.container import COPY_AGAIN
-from lessonlens.media.sampling import pictures_at
 from lessonlens.media.files import fingerprint
 from lessonlens.media.frame import Frame, Gap, View
 from lessonlens.media.limits import check_duration
 from lessonlens.media.recording import Recording
+from lessonlens.media.sampling import pictures_at
 from lessonlens.media.sound import Sound, read_sound
 from lessonlens.media.ticks import Ticks
 from lessonlens.media.video_file import VideoFile

@@ -39,7 +39,9 @@ def probe_video(path: Path) -> VideoFile:
         timeline = measure_timeline(path, video.index)
         check_duration(path, timeline.duration_s)
         orientation = Orientation.of(picture)
-        if format_of(container) == "matroska":  # a call recorded in a browser starts small, and grows with the bandwidth
+        if (
+            format_of(container) == "matroska"
+        ):  # a call recorded in a browser starts small, and grows with the bandwidth
             timeline.clock.seek(container, video, timeline.duration_s / 2)
             picture = max(picture, _next_picture(container, video) or picture, key=lambda picture: picture.height)
         width = max(1, round(picture.width * float(video.sample_aspect_ratio or 1)))
@@ -53,9 +55,10 @@ def _main_video(path: Path, container: InputContainer) -> av.VideoStream:
     """Choose the largest moving picture: other video streams are cover art, previews or a second, small camera."""
     stills = Disposition.attached_pic | Disposition.timed_thumbnails
     videos = [stream for stream in container.streams.video if not stream.disposition & stills]
+    if not videos and container.streams.audio:
+        raise RecordingError(f"{path} holds only sound. Choose the camera's recording, or export it again with video.")
     if not videos:
-        holds = "only sound" if container.streams.audio else "no video"
-        raise RecordingError(f"{path} holds {holds}. Choose the camera's recording, or export it again with video.")
+        raise RecordingError(f"{path} is incomplete: it lists neither video nor sound. {COPY_AGAIN}")
     decodable = [stream for stream in videos if stream.codec_context]
     if not decodable:
         raise RecordingError(f"{path} holds video in a format that lessonlens cannot decode. {CONVERT}")
