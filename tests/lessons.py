@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from hypothesis import strategies as st
 
 from lessonlens.lesson.info import Accuracy, LabelScore, LessonInfo, ModelRef, Source
 from lessonlens.lesson.result import POSITION_COLUMNS, STUDENT_COLUMNS, TEACHER_COLUMNS, Lesson
-from lessonlens.lesson.vocabulary import BEHAVIOURS
+from lessonlens.lesson.vocabulary import ACTIONS, BEHAVIOURS, PLACES
 from lessonlens.measures.learning_state import with_scores
 
 ACCURACY = (
@@ -122,3 +123,16 @@ def with_class(lesson: Lesson, seats=24, *, cuts: Sequence[float] = (), seed=0) 
     seen = rng.random(len(top)) < 0.95
     probabilities = pd.DataFrame(p[seen], columns=list(BEHAVIOURS))
     return with_scores(replace(lesson, students=students[seen], behaviour_probabilities=probabilities))
+
+
+# Any printable text is a label, and these are the ones that readers tend to mangle.
+AWKWARD_LABELS = ["NA", "None", "nan", "007", "=SUM(A1)", "<b>", "</script>", 'a,"b"', "板书", " padded "]
+
+
+def timelines(actions=None):
+    """A Hypothesis strategy for lessons with any run of facets, missing ones included."""
+    actions = st.sampled_from([*ACTIONS, "absent", "uncertain"]) if actions is None else actions
+    yes_no = st.sampled_from(["yes", "no", None])
+    length_s = st.integers(1, 10**6).map(lambda ms: ms / 1000)
+    span = st.tuples(length_s, actions, st.sampled_from([*PLACES, None]), yes_no, yes_no)
+    return st.builds(lesson_of, st.lists(span, min_size=1, max_size=12), start_s=st.sampled_from([0.0, 61.5]))

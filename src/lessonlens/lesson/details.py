@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lessonlens.errors import LessonError
+from lessonlens.lesson.store import refuse_newer_format
 
 SUMMARY = "summary.json"
 DETAILS = ("date", "class_name", "teacher_code")
@@ -24,6 +25,7 @@ def read_details(folder: Path) -> dict[str, object]:
         summary = json.loads(path.read_bytes())
         if not isinstance(summary, dict):
             raise ValueError("it is not a lesson's summary")
+        refuse_newer_format(folder, summary.get("format_version"))
         return parse_details(summary)
     except FileNotFoundError:
         return {}

@@ -2,9 +2,9 @@
 
 import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from lessonlens.lesson.settings import Frozen, Proportion, Seconds, Settings
 
@@ -12,7 +12,7 @@ from lessonlens.lesson.settings import Frozen, Proportion, Seconds, Settings
 class Source(Frozen):
     """One file of the recording, and where it lies on the lesson's timeline."""
 
-    path: Path
+    path: Annotated[Path, AfterValidator(Path.absolute)]  # later commands run from other folders
     fingerprint: str  # of the content, so that a moved file is recognised and a namesake is not
     start_s: Seconds
     duration_s: Seconds

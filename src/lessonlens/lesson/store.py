@@ -61,6 +61,11 @@ def encode_store(lesson: Lesson, written: Mapping[str, str]) -> bytes:
     return buffer.getvalue()
 
 
+def refuse_newer_format(folder: Path, version: object) -> None:
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise LessonError(f"{folder} was written by a newer lessonlens (format {version}). Upgrade to open it.")
+
+
 def read_header(folder: Path) -> Header:
     with _opened(folder) as (header, _):
         return header
@@ -85,8 +90,7 @@ def _opened(folder: Path) -> Iterator[tuple[Header, Mapping[str, NDArray[Any]]]]
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
             header = json.loads(arrays["header"].tobytes())
-            if header["format_version"] > FORMAT_VERSION:
-                raise LessonError(f"{folder} was written by a newer lessonlens. Upgrade lessonlens to open it.")
+            refuse_newer_format(folder, header["format_version"])
             yield Header.model_validate(header), arrays
     except (FileNotFoundError, NotADirectoryError):
         cause = f"it has no {STORE}" if folder.is_dir() else "it is a file" if folder.exists() else "it does not exist"

@@ -1,5 +1,6 @@
 """Spans of time: tables of `start_s`, `end_s` and labels."""
 
+import numpy as np
 import pandas as pd
 
 
@@ -10,6 +11,12 @@ def bouts(spans: pd.DataFrame, facet: str) -> pd.DataFrame:
     return pd.DataFrame(
         {"start_s": firsts["start_s"].array, "end_s": lasts["end_s"].array, "label": firsts[facet].array}
     )
+
+
+def label_at(spans: pd.DataFrame, facet: str, times: "pd.Series[float]") -> "pd.Series[str]":
+    """The facet's label at each time. A boundary belongs to the span that starts there."""
+    rows = np.searchsorted(spans["start_s"].to_numpy()[1:], times, side="right")
+    return spans[facet].take(rows).set_axis(times.index)
 
 
 def lengths(spans: pd.DataFrame) -> "pd.Series[float]":

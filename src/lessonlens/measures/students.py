@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from lessonlens.lesson.result import Lesson
 from lessonlens.measures.learning_state import BANDS, bands, continues_run, segment_length_s, segment_scores
+from lessonlens.measures.spans import label_at
 
 RAISING_HAND = "raising_hand"
 
@@ -57,8 +57,7 @@ def student_statistics(lesson: Lesson) -> StudentStatistics | None:
     if students is None or students.empty:
         return None
     at_once = students.groupby("time_s").size()
-    rows = np.searchsorted(lesson.teacher["start_s"].to_numpy()[1:], students["time_s"], side="right")
-    during = students["behaviour"].groupby(lesson.teacher["action"].to_numpy()[rows])
+    during = students["behaviour"].groupby(label_at(lesson.teacher, "action", students["time_s"]))
     by_action = {str(action): _shares(behaviours) for action, behaviours in during}
     return StudentStatistics(
         looks=len(at_once),

@@ -13,7 +13,7 @@ _STUDENT_COLOURS = [_MUTED[index] for index in (4, 0, 1, 3, 5, 7, 2, 8, 6)]
 _STUDENT_NAMES = {"raising_hand": "Raising a hand", "phone": "On a phone", "sleeping": "Head down (sleeping)"}
 _BUILT_IN = {
     "action": {action: (action.capitalize(), colour) for action, colour in zip(ACTIONS, cycle(_MUTED))},
-    "place": {"front": ("At the front", "#a9bccd"), "among": ("Among the desks", "#a8551f")},
+    "place": {"front": ("At the front", "#8fa9c0"), "among": ("Among the desks", "#a8551f")},
     "slides": {YES: ("Slides showing", _DARK), NO: ("No slides", _PALE)},
     "speech": {YES: ("Someone speaks", _DARK), NO: ("No speech", _PALE)},
     "behaviour": {
@@ -33,9 +33,9 @@ class Label:
 
 
 def describe(facet: str, labels: Iterable[str]) -> dict[str, Label]:
-    """The labels in the given order, but with `absent` and `uncertain` last. Any text is a label."""
+    """The labels in the given order, but for a fixed one within pairs and with `absent` and `uncertain` last."""
     known = _BUILT_IN[facet] | _NO_ANSWER
-    ordered = sorted(labels, key=lambda label: (label in _NO_ANSWER, label == UNCERTAIN))
+    ordered = sorted(labels, key=lambda label: (label in _NO_ANSWER, label == UNCERTAIN, label in (NO, "among")))
     taken = {known[label][1] for label in ordered if label in known}
     spare = cycle(sorted(_MUTED, key=taken.__contains__))
     looks = known | {label: (label, next(spare)) for label in sorted(ordered) if label not in known}

@@ -15,6 +15,7 @@ from lessonlens.report.labels import describe
 
 Lane = dict[str, Any]
 FACET_TITLES = {"action": "Action", "place": "Place", "slides": "Slides", "speech": "Speech"}
+_SHARE_COLOUR = "#41566b"  # one for all behaviours, as colours in these lanes stand for the teacher's actions
 _MOST_BARS = 360  # about one for every two pixels
 
 
@@ -27,7 +28,7 @@ def teacher_lanes(lesson: Lesson, statistics: Statistics) -> list[Lane]:
 
 def class_lanes(lesson: Lesson, statistics: Statistics) -> list[Lane]:
     students, measured = lesson.students, statistics.students
-    if students is None or measured is None or lesson.info.duration_s == 0:
+    if students is None or measured is None or measured.looks == 1:
         return []
     lanes = [_facet_lane(lesson, statistics, "action") | {"title": "Teacher"}, *_bar_lanes(lesson, students, measured)]
     if measured.score:
@@ -59,7 +60,7 @@ def _bar_lanes(lesson: Lesson, students: pd.DataFrame, measured: StudentStatisti
     percentages = 100 * counts.div(counts.sum(axis=1), axis=0)
 
     lanes = [
-        _bar_lane(label.name, label.colour, bars.assign(value=percentages[key]), top=100, unit="%")
+        _bar_lane(label.name, _SHARE_COLOUR, bars.assign(value=percentages[key]), top=100, unit="%")
         for key, label in describe("behaviour", measured.behaviours.shares).items()
     ]
     seen = bars.assign(value=at_once.groupby(bar).max())

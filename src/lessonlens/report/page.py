@@ -40,7 +40,7 @@ def render_report(lesson: Lesson, statistics: Statistics, folder: Path) -> str:
         statistics=statistics,
         paragraphs=opening_paragraphs(lesson, statistics),
         aspect=aspect,
-        shots=longest_shots(lesson.positions, most=_MOST_MAPS, grid=grid),
+        shots=longest_shots(lesson, most=_MOST_MAPS, grid=grid),
         n_shots=lesson.positions["shot"].nunique(),
         charts=charts,
     )

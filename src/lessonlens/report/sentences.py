@@ -31,15 +31,16 @@ def _photo(facets: dict[str, FacetTime]) -> list[str]:
     elif seen["action"] in (UNCERTAIN, None):
         sentences = ["What the teacher is doing is uncertain."]
     else:
-        sentences = [f"The teacher is {phrases['action']}."]
-    if seen["place"] not in (UNCERTAIN, None):
-        sentences.append(f"They are {phrases['place']}.")
+        where = "" if seen["place"] in (UNCERTAIN, None) else f", {phrases['place']}"
+        sentences = [f"The teacher is {phrases['action']}{where}."]
     if seen["slides"] not in (UNCERTAIN, None):
         sentences.append("Slides are showing." if seen["slides"] == YES else "No slides are showing.")
     return sentences
 
 
 def _actions(lesson: Lesson, action: FacetTime) -> list[str]:
+    if list(action.labels) == [ABSENT]:
+        return ["No teacher was seen."]
     labels = describe("action", action.labels)
     done = [label for label in labels if label not in (ABSENT, UNCERTAIN)]
     sentences = []
@@ -56,7 +57,7 @@ def _actions(lesson: Lesson, action: FacetTime) -> list[str]:
         else:
             sentences.append(f"The teacher was {labels[done[0]].phrase} {_for_share(action.share(done[0]))}.")
     # Small amounts are left to the charts, unless there is nothing else to say.
-    for label, fact in {ABSENT: "No teacher was in view", UNCERTAIN: "The teacher's action is uncertain"}.items():
+    for label, fact in {ABSENT: "The teacher was out of view", UNCERTAIN: "The teacher's action is uncertain"}.items():
         if label in labels and (action.share(label) >= 0.1 or not done):
             sentences.append(f"{fact} {_for_share(action.share(label))}.")
     return sentences
@@ -82,7 +83,7 @@ def _setting(facets: dict[str, FacetTime]) -> list[str]:
 
 
 def _class(students: StudentStatistics) -> list[str]:
-    seen = f"{counted(students.most_at_once, 'student')} {'was' if students.most_at_once == 1 else 'were'} seen"
+    seen = _seen(students.most_at_once, "student")
     sentences = [f"Up to {seen} at once." if students.looks > 1 else f"{seen}."]
     shares = students.behaviours.shares
     commonest = [
@@ -90,12 +91,16 @@ def _class(students: StudentStatistics) -> list[str]:
         for key, label in describe("behaviour", shares).items()
         if key != UNCERTAIN
     ][:3]
-    sentences.append(f"They were mostly {listed(commonest)}." if commonest else "What they did is uncertain.")
+    sentences.append(f"What they did most was {listed(commonest)}." if commonest else "What they did is uncertain.")
     if commonest and shares.get(UNCERTAIN, 0) >= 0.1:
         sentences.append(f"Another {percent(shares[UNCERTAIN])} is uncertain.")
     if students.raised_hands and students.raised_hands.raises:
-        sentences.append(f"The analysis saw {counted(students.raised_hands.raises, 'raised hand')}.")
+        sentences.append(f"In all, {_seen(students.raised_hands.raises, 'raised hand')}.")
     return sentences
+
+
+def _seen(number: int, noun: str) -> str:
+    return f"{counted(number, noun)} {'was' if number == 1 else 'were'} seen"
 
 
 def _for_share(share: float) -> str:

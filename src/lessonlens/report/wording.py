@@ -12,14 +12,14 @@ def clock(seconds: float) -> str:
 
 def duration(seconds: float) -> str:
     if seconds < 9.95:
-        return f"{round(seconds, 1):g} s"
+        return f"{round(seconds, 1):g}\N{NO-BREAK SPACE}s"
     whole_s = round(seconds)
     if whole_s < 600:
         parts = {"min": whole_s // 60, "s": whole_s % 60}
     else:
         hours, minutes = divmod(round(seconds / 60), 60)
         parts = {"h": hours, "min": minutes}
-    return " ".join(f"{amount} {unit}" for unit, amount in parts.items() if amount)
+    return " ".join(f"{amount}\N{NO-BREAK SPACE}{unit}" for unit, amount in parts.items() if amount)
 
 
 def percent(share: float) -> str:

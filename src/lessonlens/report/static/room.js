@@ -1,5 +1,5 @@
 // The room's heatmap: a dot per seat, at the moment that the slider picks.
-import { lab, maxIndex, median, min, scaleLinear, select } from "d3";
+import { greatest, lab, maxIndex, median, min, scaleLinear, select } from "d3";
 import { clock, signed } from "format";
 
 const WIDTH = 1000;
@@ -15,23 +15,21 @@ export function createRoom(element, { aspect, views, behaviours, frames }, onPic
   const frame = () => frames[slider.property("value")];
 
   function seatsOf({ marks }) {
-    const seats = marks.map(([seat, x, y, width, behaviour, index]) => ({
-      seat,
-      x,
-      y: y / aspect,
-      width,
-      behaviour: behaviours[behaviour],
-      index: index / 100,
-    }));
+    return marks.map(([seat, x, y, width, behaviour, index]) => {
+      return { seat, x, y: y / aspect, width, behaviour: behaviours[behaviour], index: index / 100 };
+    });
+  }
+
+  // One size for a whole view, so that the front row does not seem to count for more and dots do not pulse.
+  function radiusIn(view) {
+    const seats = seatsOf(greatest(frames, (frame) => (frame.view === view ? frame.marks.length : 0)));
     const gap = (a) => min(seats, (b) => (a === b ? undefined : Math.hypot(a.x - b.x, a.y - b.y))) ?? WIDTH;
-    // One size for all, so that the front row does not look as if it counted for more.
-    const radius = Math.max(7, Math.min(32, 0.5 * median(seats, gap), 0.75 * median(seats, (seat) => seat.width)));
-    return { seats, radius };
+    return Math.max(8, Math.min(26, 0.5 * median(seats, gap), 0.75 * median(seats, ({ width }) => width)));
   }
 
   function render() {
     const { first, last, view } = frame();
-    const { seats, radius } = seatsOf(frame());
+    const [seats, radius] = [seatsOf(frame()), radiusIn(view)];
     const byIndex = element.querySelector("[name=colour]:checked")?.value === "index";
     const fill = (seat) => (byIndex ? heat(seat.index) : seat.behaviour.colour);
     const dots = svg
@@ -42,7 +40,7 @@ export function createRoom(element, { aspect, views, behaviours, frames }, onPic
     dots.select("circle").attr("r", radius).attr("fill", fill);
     dots
       .select("text")
-      .attr("font-size", radius)
+      .attr("font-size", 0.9 * radius)
       .attr("fill", (seat) => inkOn(fill(seat)))
       .text(({ behaviour }) => behaviour.code);
     dots

@@ -4,7 +4,7 @@ import { clock } from "format";
 import { buildLane } from "lanes";
 
 const NARROWEST_VIEW_S = 5;
-const PIXELS_PER_TICK = 90;
+const PIXELS_PER_TICK = 120;
 
 /** Fill `element` with lanes over `range` (seconds). `onPick` gets the moment that the user chooses. */
 export function createTimeline(element, { range, lanes: laneData, onPick }) {
@@ -41,6 +41,8 @@ export function createTimeline(element, { range, lanes: laneData, onPick }) {
       .data(ticks(view, width() / PIXELS_PER_TICK))
       .join("span")
       .style("left", (time) => `${percent(time)}%`)
+      // Labels at either end lean inwards, so that they stay on the page.
+      .attr("class", (time) => (percent(time) < 4 ? "first" : percent(time) > 96 ? "last" : null))
       .text(clock);
     plot
       .select(".cursor")
@@ -130,11 +132,14 @@ function drawLanes(root, lanes) {
     track.append("svg").attr("preserveAspectRatio", "none").attr("aria-hidden", true).call(draw);
     marks.forEach((mark) => track.append("small").text(mark));
   }
-  const keys = new Map(lanes.flatMap((lane) => lane.keys).map(({ name, colour }) => [name, colour]));
-  for (const [name, colour] of keys) {
-    const key = root.select(".legend").append("li");
-    key.append("i").classed("unmeasured", !colour).style("background", colour);
-    key.append("span").text(name);
+  for (const { rows, keys } of lanes.filter((lane) => lane.keys.length)) {
+    const legend = root.select(".legends").append("ul").attr("class", "legend").attr("aria-label", rows[0].title);
+    legend.append("li").append("b").text(rows[0].title);
+    for (const { name, colour } of keys) {
+      const key = legend.append("li");
+      key.append("i").classed("unmeasured", !colour).style("background", colour);
+      key.append("span").text(name);
+    }
   }
   return { tracks: container.selectAll("svg"), axis: container.append("div").attr("class", "axis") };
 }
