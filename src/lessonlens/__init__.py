@@ -1,1 +1,37 @@
 """Turn a lesson recording into a timeline of what the teacher and the students did."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from lessonlens.errors import LessonError, LessonlensError, ModelError, RecordingError, UsageError
+
+if TYPE_CHECKING:
+    from lessonlens.analysis import Analyzer, analyze
+    from lessonlens.lesson.folder import load_lesson
+    from lessonlens.lesson.result import Lesson
+
+__all__ = [
+    "Analyzer",
+    "Lesson",
+    "LessonError",
+    "LessonlensError",
+    "ModelError",
+    "RecordingError",
+    "UsageError",
+    "analyze",
+    "load_lesson",
+]
+
+# Imported on first use, so that `lessonlens --help` does not wait for pandas or a model runtime.
+_MODULES = {
+    "Analyzer": "analysis",
+    "analyze": "analysis",
+    "Lesson": "lesson.result",
+    "load_lesson": "lesson.folder",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,11 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+LessonFolder = Annotated[Path, typer.Argument(metavar="LESSON", help="A folder that `analyze` wrote.")]
+Date = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="The lesson's date.")]
+ClassName = Annotated[str | None, typer.Option("--class", help="The class that was taught.")]
+TeacherCode = Annotated[str | None, typer.Option(help="A code for the teacher, rather than a name.")]

@@ -1,0 +1,36 @@
+"""Describe pictures and phrases as unit vectors in one space."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lessonlens.perception.pictures import cropped
+from lessonlens.perception.runtime import Graph
+from lessonlens.perception.store import prepared
+
+DEFAULT_ENCODER = "google/siglip2-base-patch16-224"
+BATCH = 4  # larger batches are no faster on a CPU, and cost memory
+
+
+class Encoder:
+    def __init__(self, model: str = DEFAULT_ENCODER) -> None:
+        ready = prepared("encoder", model)
+        self.ref = ready.ref
+        self._graph = Graph(
+            ready.folder / "graph.xml", INFERENCE_PRECISION_HINT="f32", DYNAMIC_QUANTIZATION_GROUP_SIZE=128
+        )
+        self._side = self._graph.input_shape[1].get_length()
+        self.width: int = self._graph.output_shape[1].get_length()
+
+    def embed(self, picture: np.ndarray, windows: Sequence[np.ndarray], *, mirrored: bool = False) -> np.ndarray:
+        """One row per window (x1, y1, x2, y2) of `picture`. A row does not depend on the other windows."""
+        rows = [np.zeros((0, self.width), np.float32)]
+        for first in range(0, len(windows), BATCH):
+            crops = np.stack([cropped(picture, window, self._side) for window in windows[first : first + BATCH]])
+            rows += self._graph(np.ascontiguousarray(crops[:, :, ::-1]) if mirrored else crops)
+        return np.concatenate(rows)
+
+
+def embed_phrases(phrases: Sequence[str], model: str = DEFAULT_ENCODER) -> np.ndarray:
+    """One row per phrase. They are kept on disk, so the large text model runs once for each list."""
+    return np.asarray(np.load(prepared("prompts", model, tuple(phrases)).folder / "embeddings.npy"))

@@ -1,0 +1,66 @@
+"""The people found in one picture, and the geometry of their boxes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class People:
+    """Parallel arrays with a row per person. An empty room has no rows."""
+
+    boxes: np.ndarray  # (n, 4): x1, y1, x2, y2 in pixels
+    scores: np.ndarray  # (n,): the detector's probability that this is a person
+
+    def __post_init__(self) -> None:
+        if self.boxes.shape != (len(self.scores), 4):
+            raise ValueError(f"{len(self.scores)} people need as many boxes, got {self.boxes.shape}")
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, rows: np.ndarray | list[int] | slice) -> Self:
+        return type(self)(self.boxes[rows], self.scores[rows])
+
+    @classmethod
+    def joined(cls, groups: Sequence["People"]) -> Self:
+        return cls(
+            np.concatenate([group.boxes for group in groups]),
+            np.concatenate([group.scores for group in groups]),
+        )
+
+
+def sizes(boxes: np.ndarray) -> np.ndarray:
+    return np.asarray(boxes[..., 2:] - boxes[..., :2])
+
+
+def centres(boxes: np.ndarray) -> np.ndarray:
+    return np.asarray(boxes[..., 2:] + boxes[..., :2]) / 2
+
+
+def areas(boxes: np.ndarray) -> np.ndarray:
+    return np.asarray(sizes(boxes).prod(axis=-1))
+
+
+def intersections(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The area that each of `first` (n, 4) shares with each of `second` (m, 4), as (n, m)."""
+    shared = np.minimum(first[:, None, 2:], second[:, 2:]) - np.maximum(first[:, None, :2], second[:, :2])
+    return np.asarray(shared.clip(0).prod(axis=-1))
+
+
+def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Intersection over union, as (n, m)."""
+    shared = intersections(first, second)
+    return np.asarray(shared / np.maximum(areas(first)[:, None] + areas(second) - shared, 1e-9))
+
+
+def distinct(boxes: np.ndarray, scores: np.ndarray, max_overlap: float) -> list[int]:
+    """The rows left, best first, once each box that repeats a better one is dropped."""
+    overlap = overlaps(boxes, boxes)
+    kept: list[int] = []
+    for row in np.argsort(-scores, kind="stable"):
+        if not (overlap[row, kept] > max_overlap).any():
+            kept.append(int(row))
+    return kept

@@ -1,0 +1,137 @@
+"""Download a Hugging Face model and convert it for OpenVINO. `store` runs this as a program."""
+
+import hashlib
+import json
+import sys
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from huggingface_hub import hf_hub_download
+from torch import Tensor, nn
+
+from lessonlens.perception.quiet_openvino import ops, ov
+
+
+class Pixels(nn.Module):
+    """Map RGB bytes (batch, height, width, 3) to the input (batch, 3, height, width) that a model was trained on."""
+
+    def __init__(self, model: str) -> None:
+        super().__init__()
+        processor = transformers.AutoImageProcessor.from_pretrained(model)
+        normalises = getattr(processor, "do_normalize", False)
+        self.mean = torch.tensor(processor.image_mean if normalises else [0.0] * 3) * 255
+        self.std = torch.tensor(processor.image_std if normalises else [1.0] * 3) * 255
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        return ((pictures.float() - self.mean) / self.std).permute(0, 3, 1, 2)
+
+
+class PersonQueries(nn.Module):
+    """A DETR-style detector, reduced to each query's probability of being a person, its box and its features."""
+
+    def __init__(self, detector: Any, pixels: Pixels) -> None:
+        super().__init__()
+        self.detector, self.pixels = detector, pixels
+        self.person = detector.config.label2id["person"]
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        found = self.detector(pixel_values=self.pixels(pictures))
+        has_empty_class = found.logits.shape[-1] > self.detector.config.num_labels
+        scores = found.logits.softmax(-1) if has_empty_class else found.logits.sigmoid()
+        return scores[..., self.person], found.pred_boxes, found.last_hidden_state
+
+
+class PictureFeatures(nn.Module):
+    """An image-text model's embedding of a picture."""
+
+    def __init__(self, encoder: Any, pixels: Pixels) -> None:
+        super().__init__()
+        self.encoder, self.pixels = encoder, pixels
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        return nn.functional.normalize(self.encoder.get_image_features(self.pixels(pictures)).pooler_output)
+
+
+def quantise_weights(graph: Any) -> None:
+    """Store each linear layer in 8 bits per weight, which lets OpenVINO multiply in integers.
+
+    Activations are then quantised as they come, in small groups. Unlike one scale per tensor, that survives
+    the outlier channels of vision transformers, and it needs no calibration pictures.
+    """
+    for node in graph.get_ordered_ops():
+        if node.get_type_name() != "MatMul" or not node.get_transpose_b():
+            continue
+        weights = node.input_value(1).get_node()
+        if weights.get_type_name() != "Constant" or len(weights.shape) != 2:
+            continue
+        low = weights.data.min(axis=1, keepdims=True, initial=0)
+        scale = np.maximum(weights.data.max(axis=1, keepdims=True, initial=0) - low, 1e-12) / 255
+        zero = np.round(-low / scale)
+        levels = np.clip(np.round(weights.data / scale) + zero, 0, 255)
+        as_float = [ops.convert(ops.constant(array.astype(np.uint8)), "f32") for array in (levels, zero)]
+        node.input(1).replace_source_output(ops.multiply(ops.subtract(*as_float), ops.constant(scale)).output(0))
+
+
+def convert(module: nn.Module, example: tuple[int, ...], shape: list[int]) -> Any:
+    pictures = torch.zeros(example, dtype=torch.uint8)
+    return ov.convert_model(module.eval(), example_input=pictures, input=[(shape, ov.Type.u8)])
+
+
+def prepare_detector(model: str, folder: Path) -> None:
+    detector = transformers.AutoModelForObjectDetection.from_pretrained(model, use_safetensors=True)
+    graph = convert(PersonQueries(detector, Pixels(model)), (1, 320, 480, 3), [1, -1, -1, 3])
+    ov.save_model(graph, folder / "graph.xml")
+
+
+def prepare_encoder(model: str, folder: Path) -> None:
+    encoder = transformers.AutoModel.from_pretrained(model, use_safetensors=True)
+    side = encoder.config.vision_config.image_size
+    del encoder.text_model
+    graph = convert(PictureFeatures(encoder, Pixels(model)), (2, side, side, 3), [-1, side, side, 3])
+    quantise_weights(graph)
+    ov.save_model(graph, folder / "graph.xml", compress_to_fp16=False)
+
+
+def prepare_prompts(model: str, folder: Path) -> None:
+    encoder = transformers.AutoModel.from_pretrained(model, use_safetensors=True)
+    texts = [text.lower() for text in json.loads((folder / "texts.json").read_text())]
+    # SigLIP pools the last position, so it must see the padding that it was trained with.
+    length = encoder.config.text_config.max_position_embeddings
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    tokens = tokenizer(texts, padding="max_length", max_length=length, truncation=True, return_tensors="pt")
+    with torch.inference_mode():
+        embeddings = encoder.get_text_features(input_ids=tokens.input_ids).pooler_output
+    np.save(folder / "embeddings.npy", nn.functional.normalize(embeddings).numpy())
+
+
+def revision(model: str) -> str:
+    """The commit of a downloaded model, or a digest of the weights in a folder."""
+    if not Path(model).is_dir():
+        return Path(hf_hub_download(model, "config.json", local_files_only=True)).parent.name
+    digest = hashlib.sha256()
+    for weights in sorted(Path(model).glob("*.safetensors")):
+        with weights.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:40]
+
+
+def main(role: str, model: str, folder: Path) -> None:
+    warnings.simplefilter("ignore")
+    transformers.logging.set_verbosity_error()
+    prepare = {"detector": prepare_detector, "encoder": prepare_encoder, "prompts": prepare_prompts}[role]
+    prepare(model, folder)
+    (folder / "revision").write_text(revision(model))
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1], sys.argv[2], Path(sys.argv[3]))
+    except Exception as error:  # whatever failed, the parent turns this line into the user's message
+        print(str(error).strip().partition("\n")[0] or type(error).__name__)
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)

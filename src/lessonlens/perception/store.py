@@ -1,0 +1,71 @@
+"""Pretrained models in the form that runs fastest on this computer, prepared on first use and kept."""
+
+import hashlib
+import json
+import logging
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+from filelock import FileLock
+
+from lessonlens.errors import ModelError
+from lessonlens.lesson.info import ModelRef
+
+log = logging.getLogger(__name__)
+
+Role = Literal["detector", "encoder", "prompts"]
+RECIPE = 2  # raise it when `prepare` starts to write something else, so that older results are not reused
+
+
+@dataclass(frozen=True)
+class Prepared:
+    folder: Path
+    ref: ModelRef
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("LESSONLENS_CACHE") or platformdirs.user_cache_path("lessonlens", appauthor=False))
+
+
+def prepared(role: Role, model: str, texts: tuple[str, ...] = ()) -> Prepared:
+    """Find `model`, a Hugging Face id or a folder, made ready for `role`. Only the first call uses the network."""
+    files = sorted((str(file.resolve()), file.stat().st_mtime_ns) for file in Path(model).glob("*"))
+    key = hashlib.sha256(json.dumps([RECIPE, model, files, texts]).encode()).hexdigest()[:16]
+    folder = cache_folder() / "models" / f"{role}-{key}"
+    if not folder.exists():
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder.parent / "lock"):
+                if not folder.exists():
+                    _prepare(role, model, texts, folder)
+        except OSError as error:
+            raise ModelError(
+                f"{folder.parent}: cannot store models ({error.strerror}). Set LESSONLENS_CACHE to another folder."
+            ) from error
+    return Prepared(folder, ModelRef(id=model, revision=(folder / "revision").read_text()))
+
+
+def _prepare(role: Role, model: str, texts: tuple[str, ...], folder: Path) -> None:
+    log.info("Preparing the %s from %s. This happens once, and may download it.", role, model)
+    draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix="draft-"))
+    try:
+        (draft / "texts.json").write_text(json.dumps(texts))
+        # In a process of its own, so that PyTorch's gigabyte of memory is given back before the analysis starts.
+        command = [sys.executable, "-P", "-m", "lessonlens.perception.prepare", role, model, str(draft)]
+        result = subprocess.run(command, stdout=subprocess.PIPE, text=True, errors="replace", check=False)
+        if result.returncode:
+            cause = result.stdout.strip().rstrip(".") or f"exit status {result.returncode}"
+            raise ModelError(
+                f"{model}: cannot be loaded as the {role} ({cause}). Check its name and the free disk space; "
+                "the first run also needs the internet."
+            )
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

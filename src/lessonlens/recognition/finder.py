@@ -1,0 +1,112 @@
+"""Choose the teacher among everyone in a picture."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lessonlens.perception.people import People, overlaps
+from lessonlens.recognition.candidates import SURVEY_PIXELS, shortlist
+from lessonlens.recognition.clothing import colours
+from lessonlens.recognition.liveliness import Liveliness
+from lessonlens.recognition.models import Models
+from lessonlens.recognition.moment import Moment
+from lessonlens.recognition.prominence import prominence
+from lessonlens.recognition.views import TIGHT, WIDE, around
+
+# All evidence is in log odds that a person is the teacher.
+PRESENT = -1.7  # the least that a teacher needs: most lessons have one in view, so a doubtful one is kept
+CONVINCING = 1.0
+FOLLOWED = 2.0  # for being the person who was followed until now
+SAME_CLOTHES = 2.0
+FROZEN_PER_MOMENT, FROZEN_MOST = 0.5, 12.0
+POINTED_AT = 12.0  # for the clothes of, or the trail from, the person whom the user pointed at
+EMBEDDING_KEPT_S = 20.0
+
+
+@dataclass(frozen=True)
+class Survey:
+    teacher: np.ndarray | None  # the box
+    log_odds: float  # of the best candidate, whether or not it was good enough
+
+
+@dataclass(frozen=True)
+class _Seen:
+    time_s: float
+    take: int
+    scale: float
+    anchored: np.ndarray
+    embedding: np.ndarray
+
+
+class Finder:
+    """Weighs posture, appearance, movement and what it has learned of this recording's teacher."""
+
+    def __init__(self, models: Models, *, moving: bool) -> None:
+        self.liveliness = Liveliness()
+        self.clothes: np.ndarray | None = None
+        self.pointed_at = False
+        self._models, self._moving = models, moving
+        self._seen_life = False
+        self._seen: list[_Seen] = []
+
+    def survey(self, moment: Moment, followed: np.ndarray | None = None) -> Survey:
+        people = self._models.detector.people(moment.picture, pixels=SURVEY_PIXELS)
+        if followed is not None and not (overlaps(people.boxes, followed[None]) > 0.4).any():
+            # The close look that follows the teacher sees what a look at the whole room can miss.
+            people = People(np.vstack([people.boxes, followed]), np.append(people.scores, 0.9))
+        if not len(people):
+            return Survey(None, -6.0)
+        cues = prominence(people, moment.size)
+        familiar = self._familiarity(moment, people, followed)
+        rows = shortlist(people, cues, self._models.heads["prominent"])
+        rows += [int(row) for row in np.argsort(-familiar)[:1] if familiar[row] > 0 and row not in rows]
+        embeddings = [self._embedding(moment, box, TIGHT) for box in people.boxes[rows]]
+        log_odds = self._models.heads["teacher"].log_odds(np.hstack([embeddings, cues[rows]])) + familiar[rows]
+        stirs = [self.liveliness.of(box, moment) for box in people.boxes[rows]]
+        self._seen_life |= any(stirred >= max(2, moments / 2) for stirred, moments in stirs)
+        best, best_log_odds = 0, -np.inf
+        for index in np.argsort(-log_odds):
+            if log_odds[index] > max(best_log_odds, PRESENT):
+                log_odds[index] -= self._doubt_of_being_real(moment, people.boxes[rows[index]], *stirs[index])
+            if log_odds[index] > best_log_odds:
+                best, best_log_odds = rows[index], log_odds[index]
+        if best_log_odds >= CONVINCING and not self.pointed_at:
+            worn = colours(moment.picture, people.boxes[best])
+            blend = worn if self.clothes is None else 0.8 * self.clothes + 0.2 * worn
+            self.clothes = blend / np.linalg.norm(blend)
+        return Survey(people.boxes[best] if best_log_odds >= PRESENT else None, float(best_log_odds))
+
+    def _familiarity(self, moment: Moment, people: People, followed: np.ndarray | None) -> np.ndarray:
+        evidence = np.zeros(len(people))
+        if self.clothes is not None:
+            likeness = np.array([colours(moment.picture, box) @ self.clothes for box in people.boxes])
+            if self.pointed_at:
+                evidence += POINTED_AT * ((likeness - 0.8) / 0.2).clip(-1, 0.5)
+            else:
+                evidence += SAME_CLOTHES * ((likeness - 0.75) / 0.25).clip(-0.5, 1)
+        if followed is not None:
+            evidence[overlaps(people.boxes, followed[None]).argmax()] += POINTED_AT if self.pointed_at else FOLLOWED
+        return evidence
+
+    def _doubt_of_being_real(self, moment: Moment, box: np.ndarray, stirred: int, moments: int) -> float:
+        # One stir is not life: a change of slide gives one too.
+        if stirred >= max(2, moments / 6):
+            return 0.0
+        looks_pictured = self._models.heads["depicted"].log_odds(self._embedding(moment, box, WIDE))
+        doubt = np.logaddexp(0, looks_pictured - 1)
+        # Where nothing has ever moved, as in a video made of photos, stillness alone proves nothing.
+        if self._moving and (self._seen_life or looks_pictured > -1):
+            doubt += min(FROZEN_PER_MOMENT * moments, FROZEN_MOST) * (0.25 if looks_pictured < -3 else 1)
+        return float(doubt)
+
+    def _embedding(self, moment: Moment, box: np.ndarray, scale: float) -> np.ndarray:
+        """Students and posters stay where they are, so a recent embedding of the same box will do."""
+        since = moment.time_s - EMBEDDING_KEPT_S if self._moving else moment.time_s
+        self._seen = [seen for seen in self._seen if seen.take == moment.take and seen.time_s >= since]
+        anchored = moment.anchored(box)
+        for seen in self._seen:
+            if seen.scale == scale and overlaps(seen.anchored[None], anchored[None])[0, 0] > 0.75:
+                return seen.embedding
+        embedding: np.ndarray = self._models.encoder.embed(moment.picture, [around(box, scale)])[0]
+        self._seen.append(_Seen(moment.time_s, moment.take, scale, anchored, embedding))
+        return embedding

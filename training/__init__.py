@@ -1,0 +1,1 @@
+"""Rebuilds and scores the heads that ship with lessonlens: `python -m training DATA`."""

@@ -1,0 +1,89 @@
+"""Fit a linear head as a small correction to the head that phrases give."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import log_softmax, logsumexp
+
+from lessonlens.recognition.heads import Head
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Examples:
+    features: np.ndarray  # (n, width)
+    labels: np.ndarray  # (n,): text, where "a|b" allows either
+    groups: np.ndarray  # (n,): the teacher or room
+    files: np.ndarray  # (n,): examples from one file are views of the same moment or near copies
+
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return type(self)(self.features[rows], self.labels[rows], self.groups[rows], self.files[rows])
+
+    def allowed(self, labels: tuple[str, ...]) -> np.ndarray:
+        return np.array([[label in truth.split("|") for label in labels] for truth in self.labels])
+
+    def weights(self, *, balance: float, group_size: float) -> np.ndarray:
+        """Count each file and label once, temper groups of over `group_size` of those, and lift rare labels."""
+        table = pd.DataFrame({"label": self.labels, "group": self.groups, "file": self.files})
+        table["weight"] = 1 / table.groupby(["file", "label"]).label.transform("size")
+        table["weight"] *= (group_size / table.groupby(["group", "label"]).weight.transform("sum")).clip(upper=1) ** 0.6
+        per_label = table.groupby("label").weight.transform("sum")
+        lifted = table.weight * (per_label.max() / per_label.clip(lower=5)) ** (
+            balance * ~table.label.str.contains("|", regex=False)
+        )
+        return np.asarray(lifted * table.weight.sum() / lifted.sum())
+
+    def group_weights(self, *, group_size: float) -> np.ndarray:
+        """Count every example, but temper groups of over `group_size` files."""
+        files = pd.Series(self.files).groupby(self.groups).transform("nunique")
+        return np.asarray((group_size / files).clip(upper=1) ** 0.6)
+
+
+def assign_folds(groups: pd.Series) -> dict[str, int]:
+    """Deal the groups out, largest first, so that every fold gets some of the large ones."""
+    order = groups.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    return {str(group): rank % FOLDS for rank, group in enumerate(order.index)}
+
+
+def surprise(logits: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    return np.asarray(-logsumexp(np.where(allowed, log_softmax(logits, axis=1), -np.inf), axis=1))
+
+
+def fit_residual(start: Head, basis: np.ndarray, examples: Examples, weights: np.ndarray) -> Head:
+    """Logistic regression, pulled towards `start`.
+
+    The correction is `coefficients @ basis.T` with a unit Gaussian prior on the coefficients, so the length of
+    a column of `basis` says how freely the head may move in that direction.
+    """
+    mean = np.average(examples.features, axis=0, weights=weights)
+    inputs = np.column_stack([(examples.features - mean) @ basis, np.full(len(weights), 2.0)]).astype(np.float32)
+    offset, allowed = start.logits(examples.features), examples.allowed(start.labels)
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = offset + inputs @ flat.reshape(-1, len(start.labels)).astype(np.float32)
+        surprises, log_probabilities = surprise(logits, allowed), log_softmax(logits, axis=1)
+        error = np.exp(log_probabilities) - np.exp(np.where(allowed, log_probabilities + surprises[:, None], -np.inf))
+        gradient = inputs.T @ (error * weights[:, None]).astype(np.float32)
+        return surprises @ weights + flat @ flat / 2, gradient.ravel() + flat
+
+    best = minimize(loss, np.zeros(inputs.shape[1] * len(start.labels)), jac=True, method="L-BFGS-B", tol=1e-6)
+    coefficients = best.x.reshape(-1, len(start.labels))
+    correction = (basis @ coefficients[:-1]).T
+    return Head(start.labels, start.weight + correction, start.bias + 2 * coefficients[-1] - correction @ mean)
+
+
+def fit_calibrated(start: Head, basis: np.ndarray, examples: Examples, weights: np.ndarray) -> Head:
+    """Fit a head, and scale it so that its probabilities are right for groups that it was not fitted on."""
+    folds = pd.Series(examples.groups).map(assign_folds(pd.Series(examples.groups))).to_numpy()
+    held_out = np.zeros((len(folds), len(start.labels)))
+    for fold in np.unique(folds):
+        head = fit_residual(start, basis, examples[folds != fold], weights[folds != fold])
+        held_out[folds == fold] = head.logits(examples.features[folds == fold])
+    allowed = examples.allowed(start.labels)
+    scale = minimize_scalar(lambda by: surprise(by * held_out, allowed) @ weights, bounds=(0.2, 3)).x
+    head = fit_residual(start, basis, examples, weights)
+    return replace(head, weight=scale * head.weight, bias=scale * head.bias)
