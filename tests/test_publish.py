@@ -60,6 +60,12 @@ def test_a_moved_recording_keeps_its_folder_and_details(tmp_path):
     assert len(contents(folder)) == 4
 
 
+def test_details_given_with_a_new_analysis_replace_the_earlier_ones(tmp_path):
+    save_lesson(WRITING.with_info(class_name="7a", teacher_code="T1"), tmp_path)
+    info = save_lesson(WRITING.with_info(class_name="7b"), tmp_path).info
+    assert (info.class_name, info.teacher_code) == ("7b", "T1")
+
+
 def test_namesakes_get_folders_of_their_own_and_find_them_again(tmp_path):
     def save(name, fingerprint):
         return save_lesson(lesson_of([(5, "writing")], name=name, fingerprint=fingerprint), tmp_path).folder.name

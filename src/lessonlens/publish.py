@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lessonlens.errors import UsageError
 from lessonlens.lesson.csv_file import encode_csv
-from lessonlens.lesson.details import SUMMARY, parse_details
+from lessonlens.lesson.details import DETAILS, SUMMARY, parse_details
 from lessonlens.lesson.folder import REPORT, STUDENTS_CSV, TEACHER_CSV, earlier_details, load_lesson, write_folder
 from lessonlens.lesson.placement import check_writable, claimed_folder, locked
 from lessonlens.lesson.result import Lesson
@@ -24,10 +24,12 @@ __all__ = ["check_writable", "report", "save_lesson"]
 def save_lesson(lesson: Lesson, out: Path) -> Lesson:
     """Save a lesson in a folder of its own under `out`, and return it with that `folder`.
 
-    A recording that was analysed before gets its folder again, and keeps its date, class and teacher code.
+    A recording that was analysed before gets its folder again, and keeps its date, class and teacher code unless
+    `lesson` brings new ones.
     """
     with claimed_folder(out, lesson.info) as folder:
-        lesson = replace(lesson.with_info(**earlier_details(folder)), folder=folder)
+        given = lesson.info.model_dump(include=set(DETAILS), exclude_none=True)
+        lesson = replace(lesson.with_info(**earlier_details(folder) | given), folder=folder)
         _publish(lesson, folder)
     return lesson
 

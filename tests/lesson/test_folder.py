@@ -67,10 +67,10 @@ def test_a_newer_store_asks_for_an_upgrade(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_details_typed_into_the_summary_are_read(folder, encoding):
-    typed = {"date": " 2025-03-14 ", "class_name": 7, "teacher_code": "Ü1 "}
+    typed = {"date": " 2025-03-14 ", "class_name": 7, "teacher_code": "Ü\N{NO-BREAK SPACE}1 "}
     (folder / "summary.json").write_text(json.dumps(typed, ensure_ascii=False), encoding=encoding)
     info = load_lesson(folder).info
-    assert (info.date, info.class_name, info.teacher_code) == (datetime.date(2025, 3, 14), "7", "Ü1")
+    assert (info.date, info.class_name, info.teacher_code) == (datetime.date(2025, 3, 14), "7", "Ü 1")
 
 
 @pytest.mark.parametrize(

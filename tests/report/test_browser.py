@@ -58,6 +58,11 @@ def test_the_timeline_reads_out_zooms_and_pans(page, show):
     page.set_viewport_size({"width": 700, "height": 900})
     timeline.get_by_text("Whole lesson").click()
     assert seconds_in_view(page) == (0, 40)
+    timeline.locator(".plot").hover()
+    page.keyboard.down("Control")
+    page.mouse.wheel(0, -100)
+    expect(timeline).to_contain_class("zoomed")
+    assert seconds_in_view(page) == (6, 34)
 
 
 def test_the_timeline_works_from_the_keyboard(page, show):

@@ -22,7 +22,7 @@ def read_details(folder: Path) -> dict[str, object]:
     path = folder / SUMMARY
     way_out = "Correct it, or delete the file and run `lessonlens report`."
     try:
-        summary = json.loads(path.read_bytes())
+        summary = json.loads(path.read_bytes(), parse_float=str)  # class 7.10 is not class 7.1
         if not isinstance(summary, dict):
             raise ValueError("it is not a lesson's summary")
         refuse_newer_format(folder, summary.get("format_version"))
@@ -42,7 +42,7 @@ def read_details(folder: Path) -> dict[str, object]:
 def _parse(key: str, value: object) -> object:
     if isinstance(value, list | dict | bool):
         raise ValueError(f"{key} must be text, not {json.dumps(value)}")
-    text = "" if value is None else str(value).strip()
+    text = "" if value is None else " ".join(str(value).split())
     if key != "date" or not text:
         return text or None
     try:

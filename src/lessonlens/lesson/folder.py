@@ -36,7 +36,7 @@ def earlier_details(folder: Path) -> dict[str, object]:
     except LessonError as error:
         # A typing mistake must not cost a finished analysis; the file is set aside with the mistake in it.
         logger.warning("The changes to %s were not taken over. %s", SUMMARY, error)
-    return {key: value for key, value in details.items() if value is not None}
+    return details
 
 
 def write_folder(folder: Path, lesson: Lesson, outputs: Mapping[str, bytes]) -> None:

@@ -19,11 +19,14 @@ export function createTimeline(element, { range, lanes: laneData, onPick }) {
   const deepest = Math.max(1, (end - start) / NARROWEST_VIEW_S);
   let view = range;
   let cursor = null;
+  let pointing = false; // the readout follows the pointer while there is one, and otherwise the cursor
 
   const zoomed = () => view[1] - view[0] < (end - start) * 0.999;
   const zooming = zoom()
     .scaleExtent([1, deepest])
     .clickDistance(4)
+    // D3 takes Ctrl for a trackpad's pinch and amplifies it, which makes one notch of a mouse wheel a leap.
+    .wheelDelta(({ deltaY }) => Math.max(-0.5, Math.min(0.5, -0.02 * deltaY)))
     // The wheel and one finger keep scrolling the page, until there is something to pan.
     .filter((event) =>
       event.type === "wheel" ? event.ctrlKey || event.metaKey : zoomed() || event.touches?.length > 1,
@@ -68,7 +71,7 @@ export function createTimeline(element, { range, lanes: laneData, onPick }) {
   function setCursor(time) {
     cursor = within(time);
     plot.attr("aria-valuenow", cursor.toFixed(1)).attr("aria-valuetext", words(cursor));
-    if (!plot.node().matches(":hover")) root.select(".readout").text(words(cursor));
+    if (!pointing) root.select(".readout").text(words(cursor));
     render();
   }
 
@@ -102,6 +105,7 @@ export function createTimeline(element, { range, lanes: laneData, onPick }) {
     .call(zooming)
     .on("dblclick.zoom", null)
     .on("keydown", onKey)
+    .on("pointerenter pointerleave", ({ type }) => (pointing = type === "pointerenter"))
     .on("pointermove", (event) => root.select(".readout").text(words(timeAt(event))))
     .on("click", (event) => {
       moveTo(timeAt(event));
