@@ -15,7 +15,7 @@ from lessons import lesson_of, plausible_lesson, with_class, with_looks
 from lessonlens.errors import LessonError, UsageError
 from lessonlens.lesson.folder import load_lesson
 from lessonlens.lesson.settings import Settings
-from lessonlens.publish import check_writable, report, save_lesson
+from lessonlens.publish import check_writable, save_lesson, write_report
 
 WRITING = lesson_of([(5, "writing")])
 JUGGLING = lesson_of([(5, "juggling")])  # the same recording, analysed by another model
@@ -51,7 +51,7 @@ def test_students_csv_comes_and_goes_with_the_students(tmp_path):
 
 def test_a_moved_recording_keeps_its_folder_and_details(tmp_path):
     folder = save_lesson(WRITING, tmp_path).folder
-    report(folder, date="2025-03-14", class_name="7a")
+    write_report(folder, date="2025-03-14", class_name="7a")
     edit_summary(folder, class_name="7b")
     moved = JUGGLING.with_info(sources=[WRITING.info.sources[0].model_copy(update={"path": tmp_path / "lesson.mp4"})])
     again = save_lesson(moved, tmp_path)
@@ -89,7 +89,7 @@ def test_a_foreign_folder_or_file_of_that_name_is_left_alone(tmp_path):
     (tmp_path / "lesson-2").write_text("mine too")
     assert save_lesson(WRITING, tmp_path).folder.name == "lesson-3"
     with pytest.raises(LessonError, match="not a lesson"):
-        report(tmp_path / "lesson")
+        write_report(tmp_path / "lesson")
     assert [(path.name, path.read_text()) for path in (tmp_path / "lesson").iterdir()] == [("teacher.csv", "mine")]
 
 
@@ -98,7 +98,7 @@ def test_what_a_person_wrote_in_the_folder_is_kept(tmp_path, caplog):
     for name in ("notes.txt", "students.csv", "teacher.csv"):
         (folder / name).write_text(f"my {name}")
     edit_summary(folder, remark="fire drill")
-    report(folder)
+    write_report(folder)
     assert (folder / "students.csv").read_text() == "my students.csv"
     (folder / "teacher.csv").write_text("second edit")
     save_lesson(with_looks(JUGGLING, []), tmp_path)
@@ -155,7 +155,7 @@ def test_a_kill_at_any_step_never_leaves_a_mixed_lesson(tmp_path, monkeypatch):
         left.mkdir()
         for name, content in files.items():
             (left / name).write_bytes(content)
-        assert "Class 7b" in report(left).read_text()
+        assert "Class 7b" in write_report(left).read_text()
 
 
 def test_runs_at_the_same_time_do_not_share_a_folder_by_mistake(tmp_path):
@@ -176,24 +176,24 @@ def test_an_out_folder_that_cannot_be_made_is_refused_at_once(tmp_path):
 
 def test_report_sets_and_clears_details(tmp_path):
     folder = save_lesson(WRITING.with_info(class_name="7b", teacher_code="T1"), tmp_path).folder
-    assert "14 March 2025" in report(folder, date=datetime.date(2025, 3, 14), class_name="").read_text()
+    assert "14 March 2025" in write_report(folder, date=datetime.date(2025, 3, 14), class_name="").read_text()
     summary = summary_of(folder)
     assert [summary[key] for key in ("date", "class_name", "teacher_code")] == ["2025-03-14", None, "T1"]
     with pytest.raises(UsageError, match="year-month-day"):
-        report(folder, date="3/4/25")
+        write_report(folder, date="3/4/25")
 
 
 def test_report_weighs_again_without_analysing_again(tmp_path):
     folder = save_lesson(with_looks(WRITING, [(0, 1, "phone")]), tmp_path).folder
     settings = tmp_path / "settings.toml"
     settings.write_text("[weights]\nphone = 0.25")
-    report(folder, settings=settings)
-    report(folder, score=False)
-    report(folder, score=True)
+    write_report(folder, settings=settings)
+    write_report(folder, score=False)
+    write_report(folder, score=True)
     assert list(pd.read_csv(folder / "students.csv")["score"]) == [0.25]
     settings.write_text("student_every_s = 1")
     with pytest.raises(UsageError, match="student_every_s"):
-        report(folder, settings=settings)
+        write_report(folder, settings=settings)
 
 
 @pytest.mark.parametrize("when", ["analysed", "reported"])
@@ -201,7 +201,7 @@ def test_with_the_score_off_no_file_contains_it(tmp_path, when):
     lesson = with_class(plausible_lesson(90, settings=Settings(score=when == "reported")))
     folder = save_lesson(lesson, tmp_path).folder
     if when == "reported":
-        report(folder, score=False)
+        write_report(folder, score=False)
     for name, content in contents(folder).items():
         assert b"score" not in content.lower().replace(b'"score": false', b""), name
 
@@ -209,7 +209,7 @@ def test_with_the_score_off_no_file_contains_it(tmp_path, when):
 def test_a_long_lesson_of_a_full_hall_is_reported_quickly_in_a_small_file_without_torch(tmp_path):
     folder = save_lesson(with_class(plausible_lesson(3 * 3600), seats=150), tmp_path).folder
     script = (
-        "import sys, time; from lessonlens.publish import report; report(sys.argv[1]);"
+        "import sys, time; from lessonlens.publish import write_report; write_report(sys.argv[1]);"
         "print('torch' in sys.modules, time.process_time())"
     )
     torch, cpu_s = subprocess.check_output([sys.executable, "-c", script, folder], text=True).split()

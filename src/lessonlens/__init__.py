@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from lessonlens.analysis import Analyzer, analyze
     from lessonlens.lesson.folder import load_lesson
     from lessonlens.lesson.result import Lesson
+    from lessonlens.publish import write_report
 
 __all__ = [
     "Analyzer",
@@ -20,6 +21,7 @@ __all__ = [
     "UsageError",
     "analyze",
     "load_lesson",
+    "write_report",
 ]
 
 # Imported on first use, so that `lessonlens --help` does not wait for pandas or a model runtime.
@@ -28,6 +30,7 @@ _MODULES = {
     "analyze": "analysis",
     "Lesson": "lesson.result",
     "load_lesson": "lesson.folder",
+    "write_report": "publish",
 }
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lessonlens.errors import LessonError, RecordingError, UsageError
-from lessonlens.lesson.details import parse_details
+from lessonlens.lesson.details import given_details
 from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.settings import Settings
 from lessonlens.media import RecordingFiles, find_recordings, open_recording
@@ -57,11 +57,7 @@ class Analyzer:
         self.settings = build_settings(
             Settings(), start=start, end=end, exclude=exclude, teacher_at=teacher_at, students=students
         )
-        details = {"date": date, "class_name": class_name, "teacher_code": teacher_code}
-        try:
-            self._details = parse_details({key: value for key, value in details.items() if value is not None})
-        except ValueError as error:
-            raise UsageError(f"{error}.") from None
+        self._details = given_details(date=date, class_name=class_name, teacher_code=teacher_code)
         self._out = None if out is None else Path(out)
         self._model, self._encoder, self._detector = model, encoder, detector
         self._progress = progress

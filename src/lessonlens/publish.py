@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lessonlens.errors import UsageError
 from lessonlens.lesson.csv_file import encode_csv
-from lessonlens.lesson.details import DETAILS, SUMMARY, parse_details
+from lessonlens.lesson.details import DETAILS, SUMMARY, given_details
 from lessonlens.lesson.folder import REPORT, STUDENTS_CSV, TEACHER_CSV, earlier_details, load_lesson, write_folder
 from lessonlens.lesson.placement import check_writable, claimed_folder, locked
 from lessonlens.lesson.result import Lesson
@@ -18,7 +18,7 @@ from lessonlens.measures.statistics import lesson_statistics
 from lessonlens.report.page import render_report
 from lessonlens.report.summary import render_summary
 
-__all__ = ["check_writable", "report", "save_lesson"]
+__all__ = ["check_writable", "save_lesson", "write_report"]
 
 
 def save_lesson(lesson: Lesson, out: Path) -> Lesson:
@@ -34,13 +34,13 @@ def save_lesson(lesson: Lesson, out: Path) -> Lesson:
     return lesson
 
 
-def report(
+def write_report(
     folder: Path | str,
     *,
     date: datetime.date | str | None = None,
     class_name: str | None = None,
     teacher_code: str | None = None,
-    settings: Path | None = None,
+    settings: Path | str | None = None,
     score: bool | None = None,
 ) -> Path:
     """Write a saved lesson's files again, without analysing it again, and return the path of its report.
@@ -49,11 +49,7 @@ def report(
     `settings` is a settings file whose weights and factors replace the lesson's; `score` switches the score on or off.
     """
     folder = Path(folder)
-    given = {"date": date, "class_name": class_name, "teacher_code": teacher_code}
-    try:
-        details = parse_details({key: value for key, value in given.items() if value is not None})
-    except ValueError as error:
-        raise UsageError(f"Cannot update {folder}: {error}.") from None
+    details = given_details(date=date, class_name=class_name, teacher_code=teacher_code)
     read_header(folder)  # refuses a folder that is no lesson before a lock is put in it
     with locked(folder):
         lesson = load_lesson(folder).with_info(**details)
@@ -63,11 +59,11 @@ def report(
     return folder / REPORT
 
 
-def _rescored(lesson: Lesson, path: Path | None, score: bool | None) -> Lesson:
+def _rescored(lesson: Lesson, path: Path | str | None, score: bool | None) -> Lesson:
     settings, probabilities = lesson.info.settings, lesson.behaviour_probabilities
     if path is not None:
         own_behaviours = () if probabilities is None else probabilities.columns
-        settings = read_settings(path, settings, dict.fromkeys([*BEHAVIOURS, *own_behaviours]))
+        settings = read_settings(Path(path), settings, dict.fromkeys([*BEHAVIOURS, *own_behaviours]))
         if settings.student_every_s != lesson.info.settings.student_every_s:
             raise UsageError(
                 f"{path}: student_every_s differs from the {lesson.info.settings.student_every_s:g} s that this lesson "

@@ -9,3 +9,6 @@ LessonFolder = Annotated[Path, typer.Argument(metavar="LESSON", help="A folder t
 Date = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="The lesson's date.")]
 ClassName = Annotated[str | None, typer.Option("--class", help="The class that was taught.")]
 TeacherCode = Annotated[str | None, typer.Option(help="A code for the teacher, rather than a name.")]
+SettingsFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A TOML file, with the score's weights for example.")
+]

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from lessonlens.errors import LessonError
+from lessonlens.errors import LessonError, UsageError
 from lessonlens.lesson.store import refuse_newer_format
 
 SUMMARY = "summary.json"
@@ -15,6 +15,14 @@ DETAILS = ("date", "class_name", "teacher_code")
 def parse_details(given: Mapping[str, object]) -> dict[str, object]:
     """The details among `given`, as LessonInfo holds them. Blank text clears one. Raises ValueError."""
     return {key: _parse(key, given[key]) for key in DETAILS if key in given}
+
+
+def given_details(**options: object) -> dict[str, object]:
+    """The details that a user gave as options. None means not given."""
+    try:
+        return parse_details({key: value for key, value in options.items() if value is not None})
+    except ValueError as error:
+        raise UsageError(f"{error}.") from None
 
 
 def read_details(folder: Path) -> dict[str, object]:
