@@ -15,7 +15,7 @@ from lessonlens.perception.people import People, overlaps, sizes
 from lessonlens.recognition.candidates import SURVEY_PIXELS, person_at, shortlist
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.prominence import prominence
-from lessonlens.recognition.views import MEDIUM, TIGHT, WIDE, around, whole
+from lessonlens.recognition.views import TIGHT, WIDE, around, scene
 from training.fitting import Examples
 from training.mock_slides import pictured
 
@@ -44,9 +44,8 @@ def _examples(
     people = models.detector.people(picture, pixels=SURVEY_PIXELS)
     teacher = _teacher(people, picture, moment)
     if not action_only and moment.slides:
-        yield from (
-            ("slides", embed(picture, [whole(picture)], mirrored=flip)[0], moment.slides) for flip in (False, True)
-        )
+        views = embed(picture, scene(picture, thorough=True))
+        yield from (("slides", seen, moment.slides) for seen in (views[0], views.mean(axis=0)))
     if teacher is None and moment.action != ABSENT:
         return
     if not action_only:
@@ -54,18 +53,14 @@ def _examples(
     if teacher is None:
         return
     box = people.boxes[teacher]
-    windows = [around(box, scale) for scale in (TIGHT, MEDIUM, WIDE)]
+    windows = [around(box, scale) for scale in (TIGHT, WIDE)]
     flips = [bool(rng.integers(2))] if moment.end else [False, True]
     for view in np.concatenate([embed(picture, windows, mirrored=flip) for flip in flips]):
-        yield (
-            "action",
-            view,
-            moment.action.replace("walking", "explaining").replace("explaining|explaining", "explaining"),
-        )
+        yield "action", view, moment.action.replace("walking", "explaining")
         yield "place", view, moment.place
     if not action_only:
         yield "depicted", embed(picture, [around(box, WIDE)])[0], NO
-        for _ in range(2):
+        for _ in range(1 if moment.end else 2):
             mock, mock_box = pictured(picture, box, rng)
             yield "depicted", embed(mock, [around(mock_box, WIDE)])[0], YES
 

@@ -37,7 +37,7 @@ def pose_directions(subjects: list[str], poses: str) -> np.ndarray:
 def fit_teacher_heads(examples: dict[str, Examples], prompts: dict[str, Head]) -> dict[str, Head]:
     width = prompts["action"].weight.shape[1]
     anywhere = np.eye(width)
-    mostly_poses = np.hstack([anywhere, 4 * pose_directions(["a teacher", "a man", "a woman"], POSES)])
+    mostly_poses = np.hstack([anywhere, 2 * pose_directions(["a teacher", "a man", "a woman"], POSES)])
     per_cue = np.diag(1 / examples["prominent"].features.std(axis=0))
     gap = np.zeros((width, len(CUES)))
 
@@ -53,7 +53,7 @@ def fit_teacher_heads(examples: dict[str, Examples], prompts: dict[str, Head]) -
         "action",
         8 * mostly_poses,
         balance=0.4,
-        start=Head(labels, 0.7 * prompts["action"].weight[seen], np.zeros(len(seen))),
+        start=Head(labels, prompts["action"].weight[seen], np.zeros(len(seen))),
     )
     return {
         "prominent": fit("prominent", 0.5 * per_cue),
@@ -61,7 +61,7 @@ def fit_teacher_heads(examples: dict[str, Examples], prompts: dict[str, Head]) -
         "depicted": fit("depicted", 8 * anywhere),
         "action": _with_unseen(action, prompts["action"], examples["action"]),
         "place": fit("place", 8 * anywhere, balance=0.4),
-        "slides": fit("slides", 10 * anywhere),
+        "slides": fit("slides", 15 * anywhere, start=replace(prompts["slides"], weight=2.5 * prompts["slides"].weight)),
     }
 
 

@@ -13,5 +13,7 @@ def around(box: np.ndarray, scale: float) -> np.ndarray:
     return np.concatenate([centres(box) - half, centres(box) + half])
 
 
-def whole(picture: np.ndarray) -> np.ndarray:
-    return np.array([0, 0, picture.shape[1], picture.shape[0]], float)
+def scene(picture: np.ndarray, *, thorough: bool) -> list[np.ndarray]:
+    """The whole picture and, if `thorough`, its upper parts, where a small screen shows better."""
+    fractions = [(0, 0, 1, 1), (0, 0, 0.6, 0.7), (0.4, 0, 1, 0.7), (0, 0, 1, 0.62)]
+    return list(np.array(fractions[: None if thorough else 1], float) * (picture.shape[1::-1] * 2))

@@ -13,7 +13,7 @@ from lessonlens.recognition.hints import PointedAt
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.moment import Glimpse, Moment
 from lessonlens.recognition.sights import Sight
-from lessonlens.recognition.views import MEDIUM, TIGHT, WIDE, around, whole
+from lessonlens.recognition.views import MEDIUM, TIGHT, WIDE, around, scene
 
 TICK_S = 0.5
 STRETCH = 4  # moments from one regular look to the next: an action of 3 s cannot fall between two
@@ -124,7 +124,8 @@ class TeacherWatch:
         if self._moving and self._last_scene and not _scene_has_changed(moment, sight, *self._last_scene):
             sight.slides = self._last_scene[1].slides
             return
-        embedding = self._models.encoder.embed(moment.picture, [whole(moment.picture)])[0]
+        views = scene(moment.picture, thorough=not self._moving)
+        embedding = self._models.encoder.embed(moment.picture, views).mean(axis=0)
         sight.slides = self._models.heads["slides"].probabilities(embedding)
         self._last_scene = moment.glimpse(), sight
 
