@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lessonlens.perception.people import People, distinct, sizes
+from lessonlens.perception.people import People, distinct, overlaps, sizes
 from lessonlens.perception.pictures import resized
 from lessonlens.perception.runtime import Graph
 from lessonlens.perception.store import prepared
@@ -30,4 +30,4 @@ class Detector:
         corners = np.hstack([shapes[:, :2] - shapes[:, 2:] / 2, shapes[:, :2] + shapes[:, 2:] / 2]).clip(0, 1)
         found = People(corners * np.tile(size, 2) + [x1, y1, x1, y1], scores)
         found = found[(scores >= min_score) & (sizes(found.boxes).min(axis=1) >= 2)]
-        return found[distinct(found.boxes, found.scores, max_overlap=0.7)]
+        return found[distinct(found.scores, overlaps(found.boxes, found.boxes) > 0.7)]

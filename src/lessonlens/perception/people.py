@@ -56,11 +56,10 @@ def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.asarray(shared / np.maximum(areas(first)[:, None] + areas(second) - shared, 1e-9))
 
 
-def distinct(boxes: np.ndarray, scores: np.ndarray, max_overlap: float) -> list[int]:
-    """The rows left, best first, once each box that repeats a better one is dropped."""
-    overlap = overlaps(boxes, boxes)
+def distinct(scores: np.ndarray, same: np.ndarray) -> list[int]:
+    """The rows left, best first, once each that is the `same` (n, n) as a better one is dropped."""
     kept: list[int] = []
     for row in np.argsort(-scores, kind="stable"):
-        if not (overlap[row, kept] > max_overlap).any():
+        if not same[row, kept].any():
             kept.append(int(row))
     return kept

@@ -7,6 +7,7 @@ import numpy as np
 from lessonlens.perception.people import People, overlaps
 from lessonlens.recognition.candidates import SURVEY_PIXELS, shortlist
 from lessonlens.recognition.clothing import colours
+from lessonlens.recognition.company import Found, with_company
 from lessonlens.recognition.liveliness import Liveliness
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.moment import Moment
@@ -25,7 +26,7 @@ EMBEDDING_KEPT_S = 20.0
 
 @dataclass(frozen=True)
 class Survey:
-    teacher: np.ndarray | None  # the box
+    teacher: Found | None
     log_odds: float  # of the best candidate, whether or not it was good enough
 
 
@@ -62,19 +63,21 @@ class Finder:
         rows += [int(row) for row in np.argsort(-familiar)[:1] if familiar[row] > 0 and row not in rows]
         embeddings = [self._embedding(moment, box, TIGHT) for box in people.boxes[rows]]
         log_odds = self._models.heads["teacher"].log_odds(np.hstack([embeddings, cues[rows]])) + familiar[rows]
-        stirs = [self.liveliness.of(box, moment) for box in people.boxes[rows]]
-        self._seen_life |= any(stirred >= max(2, moments / 2) for stirred, moments in stirs)
+        alive = [self.liveliness.is_alive(box, moment) for box in people.boxes[rows]]
+        self._seen_life |= any(alive)
         best, best_log_odds = 0, -np.inf
         for index in np.argsort(-log_odds):
-            if log_odds[index] > max(best_log_odds, PRESENT):
-                log_odds[index] -= self._doubt_of_being_real(moment, people.boxes[rows[index]], *stirs[index])
+            if not alive[index] and log_odds[index] > max(best_log_odds, PRESENT):
+                log_odds[index] -= self._doubt_of_being_real(moment, people.boxes[rows[index]])
             if log_odds[index] > best_log_odds:
                 best, best_log_odds = rows[index], log_odds[index]
         if best_log_odds >= CONVINCING and not self.pointed_at:
             worn = colours(moment.picture, people.boxes[best])
             blend = worn if self.clothes is None else 0.8 * self.clothes + 0.2 * worn
             self.clothes = blend / np.linalg.norm(blend)
-        return Survey(people.boxes[best] if best_log_odds >= PRESENT else None, float(best_log_odds))
+        return Survey(
+            with_company(people, people.boxes[best]) if best_log_odds >= PRESENT else None, float(best_log_odds)
+        )
 
     def _familiarity(self, moment: Moment, people: People, followed: np.ndarray | None) -> np.ndarray:
         evidence = np.zeros(len(people))
@@ -88,15 +91,13 @@ class Finder:
             evidence[overlaps(people.boxes, followed[None]).argmax()] += POINTED_AT if self.pointed_at else FOLLOWED
         return evidence
 
-    def _doubt_of_being_real(self, moment: Moment, box: np.ndarray, stirred: int, moments: int) -> float:
-        # One stir is not life: a change of slide gives one too.
-        if stirred >= max(2, moments / 6):
-            return 0.0
+    def _doubt_of_being_real(self, moment: Moment, box: np.ndarray) -> float:
+        """The log odds against someone who has not been seen to move."""
         looks_pictured = self._models.heads["depicted"].log_odds(self._embedding(moment, box, WIDE))
-        doubt = np.logaddexp(0, looks_pictured - 1)
+        doubt = np.logaddexp(0, looks_pictured - (1 if self._moving else 2))
         # Where nothing has ever moved, as in a video made of photos, stillness alone proves nothing.
         if self._moving and (self._seen_life or looks_pictured > -1):
-            doubt += min(FROZEN_PER_MOMENT * moments, FROZEN_MOST) * (0.25 if looks_pictured < -3 else 1)
+            doubt += min(FROZEN_PER_MOMENT * self.liveliness.steps, FROZEN_MOST) * (0.25 if looks_pictured < -3 else 1)
         return float(doubt)
 
     def _embedding(self, moment: Moment, box: np.ndarray, scale: float) -> np.ndarray:

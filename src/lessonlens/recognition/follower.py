@@ -1,11 +1,13 @@
 """Keep up with the teacher: a close look where they last were, and now and then a look at the whole room."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from lessonlens.perception.people import centres, sizes
 from lessonlens.recognition.clothing import colours
+from lessonlens.recognition.company import Found, with_company
 from lessonlens.recognition.finder import CONVINCING, Finder
 from lessonlens.recognition.hints import PointedAt
 from lessonlens.recognition.models import Models
@@ -26,45 +28,44 @@ class Follower:
         self.log_odds = 0.0  # that the best candidate of the latest survey is the teacher
         self._models, self._moving = models, moving
         self._hints = sorted(hints, key=lambda hint: hint.time_s)
-        self._box: np.ndarray | None = None
-        self._found_in: Glimpse | None = None
+        self._found: Found | None = None
+        self._seen_in: Glimpse | None = None
         self._surveyed_s = -np.inf
         self._clothes = np.zeros(0)
         if hints:
             self.finder.clothes, self.finder.pointed_at = self._hints[0].clothes, True
 
-    def locate(self, moment: Moment) -> np.ndarray | None:
-        last = self._found_in if self._moving and self._found_in and self._found_in.take == moment.take else None
-        box = self._box if last else None
-        if last and box is not None:
-            box = moment.placed(last.anchored(box))
-        if last and not self._has_changed(moment, last, box) and not self._hint_is_due(moment):
-            if box is None or not self._survey_is_due(moment):
-                return box
-        elif box is not None:
-            box = self.near(moment, box)
-            last = last if box is not None else None
+    def locate(self, moment: Moment) -> Found | None:
+        last = self._seen_in if self._moving and self._seen_in and self._seen_in.take == moment.take else None
+        found = self._found if last else None
+        if last and found:
+            found = replace(found, box=moment.placed(last.anchored(found.box)))
+        due = last is None or self._hint_is_due(moment) or self._survey_is_due(moment)
+        if last and not self._hint_is_due(moment):
+            changed = self._has_changed(moment, last, found)
+            # Without a teacher, only a survey that is due can find one, and only if something has changed.
+            if not ((changed or due) if found else (changed and due)):
+                return found
+            if found and changed:
+                found = self.near(moment, found.box)
         while self._hint_is_due(moment):
             hint = self._hints.pop(0)
             self.finder.clothes = self._clothes = hint.clothes
-            found = self.near(moment, hint.box)
-            box, last = hint.box if found is None else found, None
-        if last is None or self._survey_is_due(moment):
-            survey = self.finder.survey(moment, box)
-            box, self.log_odds, self._surveyed_s = survey.teacher, survey.log_odds, moment.time_s
-        elif box is None:
-            return None
-        self._box, self._found_in = box, moment.glimpse()
-        if box is not None:
-            self._clothes = colours(moment.picture, box)
-        return box
+            found = self.near(moment, hint.box) or Found(hint.box)
+        if due or found is None:
+            survey = self.finder.survey(moment, found.box if found else None)
+            found, self.log_odds, self._surveyed_s = survey.teacher, survey.log_odds, moment.time_s
+        self._found, self._seen_in = found, moment.glimpse()
+        if found:
+            self._clothes = colours(moment.picture, found.box)
+        return found
 
-    def near(self, moment: Moment, expected: np.ndarray) -> np.ndarray | None:
-        """The followed person's box, if they are close to where they are expected."""
+    def near(self, moment: Moment, expected: np.ndarray) -> Found | None:
+        """The followed person, if they are close to the box in which they are expected."""
         window = around(expected, CLOSE_SCALE)
         if (np.minimum(window[2:], moment.size) - np.maximum(window[:2], 0) < 8).any():
             return None
-        people = self._models.detector.people(moment.picture, pixels=CLOSE_PIXELS, window=window, min_score=0.6)
+        people = self._models.detector.people(moment.picture, pixels=CLOSE_PIXELS, window=window, min_score=0.3)
         if not len(people):
             return None
         height = sizes(expected).max()
@@ -73,19 +74,19 @@ class Follower:
         upwards = np.abs(people.boxes[:, 1] - expected[1]) / height
         resized = np.abs(np.log(sizes(people.boxes)[:, 1] / sizes(expected)[1]))
         unlike = np.array([1 - colours(moment.picture, box) @ self._clothes for box in people.boxes])
-        cost = 0.6 * sideways + 1.5 * upwards + 0.6 * resized + 1.5 * unlike + (1 - people.scores)
-        return people.boxes[cost.argmin()] if cost.min() < 1.0 else None
+        cost = 0.6 * sideways + 1.5 * upwards + 0.6 * resized + 1.5 * unlike + 0.7 * (1 - people.scores)
+        return with_company(people, people.boxes[cost.argmin()]) if cost.min() < 1.0 else None
 
-    def _has_changed(self, moment: Moment, last: Glimpse, box: np.ndarray | None) -> bool:
+    def _has_changed(self, moment: Moment, last: Glimpse, found: Found | None) -> bool:
         changes = moment.changes_since(last)
-        if box is None:
+        if found is None:
             return bool(changes.mean() > 0.0005 or moment.shot != last.shot)
-        return moment.changed_share(changes, box, around(box, 1.2)) > MOVED
+        return moment.changed_share(changes, found.box, around(found.box, 1.2)) > MOVED
 
     def _hint_is_due(self, moment: Moment) -> bool:
         return bool(self._hints) and self._hints[0].time_s <= moment.time_s + 0.5
 
     def _survey_is_due(self, moment: Moment) -> bool:
         sure = self.log_odds > CONVINCING + 2
-        interval = SURVEY_ABSENT_S if self._box is None else SURVEY_SURE_S if sure else SURVEY_UNSURE_S
+        interval = SURVEY_ABSENT_S if self._found is None else SURVEY_SURE_S if sure else SURVEY_UNSURE_S
         return moment.time_s - self._surveyed_s >= interval - 0.01

@@ -1,29 +1,58 @@
-"""Tell living people from pictures of people: nobody keeps perfectly still for long."""
+"""Tell living people from pictures of people: a picture moves only as the wall around it does."""
 
+import contextlib
+import itertools
 from collections import deque
 
+import cv2
 import numpy as np
 
-from lessonlens.recognition.moment import Glimpse, Moment
+from lessonlens.perception.people import sizes
+from lessonlens.recognition.moment import NOTICEABLE, Glimpse, Moment
 
-REMEMBERED = 24  # moments
-STIRRED = 0.012  # share of a box that changes when its person moves
+REMEMBERED = 25  # moments
+STIRRED = 0.01  # share of a box that changes when its person moves
+ALIGNMENT_STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-4)
+MISALIGNMENT = 0.3  # pixels: what alignment and compression leave of an edge
 
 
 class Liveliness:
     def __init__(self) -> None:
-        self._last: Moment | None = None
-        self._recent: deque[tuple[Glimpse, np.ndarray]] = deque(maxlen=REMEMBERED)
+        self._recent: deque[Glimpse] = deque(maxlen=REMEMBERED)
 
     def add(self, moment: Moment) -> None:
-        if self._last and self._last.take == moment.take:
-            self._recent.append((moment.glimpse(), moment.changes_since(self._last)))
-        else:
+        if self._recent and self._recent[-1].take != moment.take:
             self._recent.clear()
-        self._last = moment
+        self._recent.append(moment.glimpse())
 
-    def of(self, box: np.ndarray, moment: Moment) -> tuple[int, int]:
-        """In how many of the recent moments something moved inside the box, and how many moments those are."""
+    @property
+    def steps(self) -> int:
+        """How many steps from one moment to the next there are to judge by."""
+        return max(len(self._recent) - 1, 0)
+
+    def is_alive(self, box: np.ndarray, moment: Moment) -> bool:
+        # One stir is not life: a change of slide gives one too.
+        needed = max(2, self.steps // 6)
         anchored = moment.anchored(box)
-        stirred = sum(then.changed_share(changes, then.placed(anchored)) > STIRRED for then, changes in self._recent)
-        return stirred, len(self._recent)
+        stirs = (1 for pair in itertools.pairwise(reversed(self._recent)) if _stirred(*pair, anchored))
+        return sum(itertools.islice(stirs, needed)) == needed
+
+
+def _stirred(now: Glimpse, before: Glimpse, anchored: np.ndarray) -> bool:
+    box = now.placed(anchored)
+    rows, columns = now.pixels_of(box + 0.3 * np.tile(sizes(box), 2) * [-1, -1, 1, 1])
+    patch = now.thumbnail[rows, columns]
+    if min(patch.shape) < 4 or now.changed_share(now.changes_since(before), box) <= STIRRED:
+        return False
+    # A hand-held camera shifts near and far things differently, so the surroundings are aligned on their own.
+    to_patch = np.array([[1, 0, columns.start], [0, 1, rows.start], [0, 0, 1]])
+    warp = (np.linalg.inv(before.to_take) @ now.to_take @ to_patch)[:2].astype(np.float32)
+    with contextlib.suppress(cv2.error):  # raised when nothing fits, and then the difference shows it
+        _, warp = cv2.findTransformECC(patch, before.thumbnail, warp.copy(), cv2.MOTION_AFFINE, ALIGNMENT_STEPS)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    earlier = cv2.warpAffine(before.thumbnail, warp, patch.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    difference = patch.astype(float) - earlier
+    changes = np.zeros(now.thumbnail.shape, bool)
+    tolerance = NOTICEABLE + MISALIGNMENT * np.hypot(*np.gradient(patch.astype(float)))
+    changes[rows, columns] = np.abs(difference - np.median(difference)) > tolerance
+    return now.changed_share(changes, box) > STIRRED

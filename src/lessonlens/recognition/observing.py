@@ -14,6 +14,7 @@ from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.settings import Settings
 from lessonlens.media import Frame, Gap, Recording
 from lessonlens.recognition.camera import Camera
+from lessonlens.recognition.describing import Keep
 from lessonlens.recognition.hints import resolve_hint
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.moment import Moment
@@ -21,17 +22,22 @@ from lessonlens.recognition.speech import speech_per_step
 from lessonlens.recognition.timeline import position_table, teacher_table
 from lessonlens.recognition.watching import STRETCH, TICK_S, TeacherWatch
 
+DEAD_TRACK = "The sound track is empty, as if no microphone was on, so speech was not measured."
+
 Progress = Callable[[float, float], None]  # seconds done, and seconds in all
 
 
-def observe(recording: Recording, name: str, settings: Settings, models: Models, progress: Progress) -> Lesson:
+def observe(
+    recording: Recording, name: str, settings: Settings, models: Models, progress: Progress, keep: Keep | None = None
+) -> Lesson:
     moving = recording.kind == "video"
     start_s = 0.0 if recording.kind == "photo" else settings.from_s
     frames = recording.frames(every_s=TICK_S, start_s=start_s, end_s=settings.to_s)
     end_s = min(recording.duration_s, settings.to_s or math.inf)
     edges = _edges(recording, start_s, end_s)
+    keep = keep or (lambda *_: None)
     hints = [resolve_hint(hint, recording, models.detector) for hint in settings.teacher_at]
-    teacher = TeacherWatch(models, hints, moving=moving)
+    teacher = TeacherWatch(models, hints, keep, moving=moving)
     gaps: list[Gap] = []
     size = recording.frame_size
     stopped = threading.Event()
@@ -56,10 +62,10 @@ def observe(recording: Recording, name: str, settings: Settings, models: Models,
         settings=settings,
         models=models.refs(with_voice=recording.has_sound),
         accuracy=models.heads.description.accuracy,
-        warnings=(*recording.problems, *_damage_warning(gaps)),
+        warnings=(*recording.problems, *_damage_warning(gaps), *([DEAD_TRACK] if speech and not any(spoken) else [])),
     )
     table = teacher_table(teacher.sights, edges, spoken, models.heads, moving=moving)
-    return Lesson(info, table, position_table(teacher.sights, size))
+    return Lesson(info, table, position_table(teacher.sights, size, students=settings.students))
 
 
 def _edges(recording: Recording, start_s: float, end_s: float) -> np.ndarray:

@@ -7,7 +7,7 @@ from lessonlens.perception.people import People, areas, centres, intersections, 
 CUES = (
     "highest", "people_higher", "tallest", "people_taller", "rise_above_neighbours", "height_over_neighbours",
     "clearance", "space_around", "slimness", "covered", "detector_score", "crowd", "height", "top", "cut_off",
-    "off_centre",
+    "off_centre", "likeness_to_a_peer",
 )  # fmt: skip
 
 
@@ -42,6 +42,9 @@ def prominence(people: People, frame_size: tuple[int, int]) -> np.ndarray:
         "height": np.log(height / frame_size[1]),
         "top": top / frame_size[1],
         "cut_off": boxes[:, 3] > 0.98 * frame_size[1],
+        "likeness_to_a_peer": (
+            others * np.exp(-8 * (np.abs(below) + np.abs(height - height[:, None])) / (height + height[:, None]))
+        ).max(axis=1),
         "off_centre": np.abs(heads[:, 0] / frame_size[0] - 0.5),
     }
     return np.column_stack([cues[name] for name in CUES])

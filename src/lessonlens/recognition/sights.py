@@ -15,6 +15,8 @@ class Sight:
     present: float | None = None  # the probability that the teacher is in view
     box: np.ndarray | None = None  # in pixels; None when not in view
     anchored: np.ndarray | None = None  # the box with the camera's movement taken out
+    within_reach: bool | None = None  # of somebody else
+    beside: bool | None = None  # somebody stands next to the teacher
     stir: float | None = None  # the share of the upper body that changed since the moment before
     action: np.ndarray | None = None  # probabilities, as the heads order them
     place: np.ndarray | None = None

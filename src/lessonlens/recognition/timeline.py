@@ -12,6 +12,8 @@ from lessonlens.recognition.motion import pace, with_motion
 from lessonlens.recognition.sights import Sight
 from lessonlens.recognition.smoothing import runs, steady
 
+ALONE = 0.1  # how much less likely `interacting` is with nobody within reach
+LONGEST_HIDDEN = 4  # steps: a teacher who is lost for 2 s was hidden or missed, and has not left
 MIN_CONFIDENCE = 0.35  # below this the likeliest action is wrong about twice as often as right
 
 
@@ -36,15 +38,20 @@ def teacher_table(
     return table.mask(table == "").round({"confidence": 3})
 
 
-def position_table(sights: Sequence[Sight], size: tuple[int, int]) -> pd.DataFrame:
+def position_table(sights: Sequence[Sight], size: tuple[int, int], *, students: bool) -> pd.DataFrame:
     """The first box of each second."""
     by_second = {int(sight.time_s): sight for sight in reversed(sights) if sight.box is not None}
     rows = [
-        (sight.time_s, sight.shot, *(np.divide(sight.box, size * 2)).clip(0, 1).round(4))
+        (
+            sight.time_s,
+            sight.shot,
+            *(np.divide(sight.box, size * 2)).clip(0, 1).round(4),
+            sight.beside if students else None,
+        )
         for sight in reversed(by_second.values())
         if sight.box is not None
     ]
-    return pd.DataFrame(rows, columns=list(POSITION_COLUMNS))
+    return pd.DataFrame(rows, columns=[*POSITION_COLUMNS, "student_near"])
 
 
 def _spans(labels: np.ndarray, confidence: np.ndarray) -> list[slice]:
@@ -57,8 +64,7 @@ def _label(sights: Sequence[Sight], heads: Heads, *, moving: bool) -> tuple[np.n
     labels, confidence = np.full((len(sights), 3), "", dtype=object), np.zeros(len(sights))
     labels[:, 2] = np.array(heads["slides"].labels)[steady(_filled(sights, "slides"))]
     present = _filled(sights, "present")[:, 0]
-    in_view = _filled(sights, "in_view")[:, 0]
-    in_view = steady(np.column_stack([1 - in_view, in_view])).astype(bool)
+    in_view = _in_view(sights)
     for run in runs(in_view):
         if not in_view[run.start]:
             labels[run, 0], confidence[run] = ABSENT, (1 - present[run]).clip(0.5)
@@ -69,6 +75,8 @@ def _label(sights: Sequence[Sight], heads: Heads, *, moving: bool) -> tuple[np.n
             continue
         labels[run, 1] = np.array(heads["place"].labels)[steady(_filled(seen, "place"))]
         names, actions = heads["action"].labels, _filled(seen, "action")
+        actions[:, names.index("interacting")] *= ALONE + (1 - ALONE) * _filled(seen, "within_reach")[:, 0]
+        actions /= actions.sum(axis=1, keepdims=True)
         if moving:
             stirs = (
                 _filled(seen, "stir")[:, 0] if any(sight.stir is not None for sight in seen) else np.zeros(len(seen))
@@ -79,8 +87,17 @@ def _label(sights: Sequence[Sight], heads: Heads, *, moving: bool) -> tuple[np.n
         for bout in runs(chosen):
             sure = likelihood[bout].mean() >= MIN_CONFIDENCE
             labels[run, 0][bout] = names[chosen[bout.start]] if sure else UNCERTAIN
-        confidence[run] = likelihood * (0.5 + present[run] / 2)
+        confidence[run] = likelihood if moving else likelihood * (0.5 + present[run] / 2)
     return labels, confidence
+
+
+def _in_view(sights: Sequence[Sight]) -> np.ndarray:
+    found = _filled(sights, "in_view")[:, 0]
+    in_view = steady(np.column_stack([1 - found, found])).astype(bool)
+    for run in runs(in_view)[1:-1]:
+        if run.stop - run.start <= LONGEST_HIDDEN and sights[run.start - 1].take == sights[run.stop].take:
+            in_view[run] = True
+    return in_view
 
 
 def _filled(sights: Sequence[Sight], field: str) -> np.ndarray:

@@ -13,6 +13,14 @@ def around(box: np.ndarray, scale: float) -> np.ndarray:
     return np.concatenate([centres(box) - half, centres(box) + half])
 
 
+def upper_body(box: np.ndarray) -> np.ndarray:
+    """A student's head, arms and desk, whether or not the box reaches down to the feet."""
+    width, height = sizes(box)
+    span = np.clip(np.sqrt(width * height), 0.9 * width, 1.35 * width)
+    centre = np.array([centres(box)[0], box[1] + 0.5 * span])
+    return np.concatenate([centre - 0.775 * span, centre + 0.775 * span])
+
+
 def scene(picture: np.ndarray, *, thorough: bool) -> list[np.ndarray]:
     """The whole picture and, if `thorough`, its upper parts, where a small screen shows better."""
     fractions = [(0, 0, 1, 1), (0, 0, 0.6, 0.7), (0.4, 0, 1, 0.7), (0, 0, 1, 0.62)]

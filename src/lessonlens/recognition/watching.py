@@ -8,12 +8,14 @@ import numpy as np
 from scipy.special import expit
 
 from lessonlens.perception.people import sizes
+from lessonlens.recognition.company import Found
+from lessonlens.recognition.describing import Keep, describe_teacher
 from lessonlens.recognition.follower import Follower
 from lessonlens.recognition.hints import PointedAt
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.moment import Glimpse, Moment
 from lessonlens.recognition.sights import Sight
-from lessonlens.recognition.views import MEDIUM, TIGHT, WIDE, around, scene
+from lessonlens.recognition.views import TIGHT, around, scene
 
 TICK_S = 0.5
 STRETCH = 4  # moments from one regular look to the next: an action of 3 s cannot fall between two
@@ -32,10 +34,11 @@ class _Stop:
 class TeacherWatch:
     """Collects a `Sight` for every moment given to `watch`."""
 
-    def __init__(self, models: Models, hints: Sequence[PointedAt], *, moving: bool) -> None:
+    def __init__(self, models: Models, hints: Sequence[PointedAt], keep: Keep, *, moving: bool) -> None:
         self.sights: list[Sight] = []
-        self._models, self._moving = models, moving
+        self._models, self._keep, self._moving = models, keep, moving
         self._follower = Follower(models, hints, moving=moving)
+        self.liveliness = self._follower.finder.liveliness
         self._stops: list[_Stop] = []
         self._last_pose: tuple[Glimpse, Sight] | None = None
         self._last_scene: tuple[Glimpse, Sight] | None = None
@@ -47,7 +50,7 @@ class TeacherWatch:
         continues = self._moving and self._stops and self._stops[-1].moment.take == moments[0].take
         self._stops = stops = self._stops[-1:] + new if continues else new
         for moment in moments if self._moving else ():
-            self._follower.finder.liveliness.add(moment)
+            self.liveliness.add(moment)
         last = len(stops) - 1
         for index in sorted({*range(0, last, 2), last}):
             if stops[index].sight.present is None:
@@ -68,10 +71,12 @@ class TeacherWatch:
             self._bisect(first, (first + last) // 2, look, same)
             self._bisect((first + last) // 2, last, look, same)
 
-    def _record(self, index: int, box: np.ndarray | None) -> None:
-        stop = self._stops[index]
-        stop.sight.present, stop.sight.box = float(expit(self._follower.log_odds)), box
-        stop.sight.anchored = None if box is None else stop.moment.anchored(box)
+    def _record(self, index: int, found: Found | None) -> None:
+        moment, sight = self._stops[index].moment, self._stops[index].sight
+        sight.present = float(expit(self._follower.log_odds))
+        if found:
+            sight.box, sight.anchored = found.box, moment.anchored(found.box)
+            sight.within_reach, sight.beside = found.within_reach, found.beside
 
     def _expected_box(self, index: int) -> np.ndarray | None:
         beside = [stop.sight.anchored for stop in self._stops[max(index - 1, 0) : index + 2]]
@@ -94,17 +99,10 @@ class TeacherWatch:
             if moment.changed_share(moment.changes_since(then), box, around(box, TIGHT)) < POSE_CHANGED:
                 sight.action, sight.place = seen.action, seen.place
                 return
-        embedding = self._describe(moment.picture, box)
+        embedding = describe_teacher(self._models, moment.picture, box, thorough=not self._moving)
+        self._keep("teacher", moment.time_s, box[None] / (moment.size * 2), embedding[None])
         sight.action, sight.place = (self._models.heads[name].probabilities(embedding) for name in ("action", "place"))
         self._last_pose = moment.glimpse(), sight
-
-    def _describe(self, picture: np.ndarray, box: np.ndarray) -> np.ndarray:
-        """A video pools evidence over time; a photo has only itself, so it is looked at in several ways."""
-        embed = self._models.encoder.embed
-        if self._moving:
-            return np.asarray(embed(picture, [around(box, MEDIUM)])[0])
-        windows = [around(box, TIGHT), around(box, WIDE)]
-        return np.asarray(np.vstack([embed(picture, windows), embed(picture, windows, mirrored=True)]).mean(axis=0))
 
     def _same_pose(self, first: int, last: int) -> bool:
         a, b = self._stops[first].sight, self._stops[last].sight
@@ -112,8 +110,10 @@ class TeacherWatch:
         if a.action is None or b.action is None or a.place is None or b.place is None:
             return all(sight.box is None for sight in between)
         widths = [0 if sight.box is None else sizes(sight.box)[0] for sight in between]
-        # An arm that goes out and comes back between two looks still shows in the width of the box.
+        # An arm that goes out and comes back between two looks, or a step aside and back, still shows in the box.
         steady = max(widths) < 1.3 * max(widths[0], widths[-1]) and min(widths) > 0.7 * min(widths[0], widths[-1])
+        lefts = [sight.box[0] for sight in between if sight.box is not None]
+        steady = steady and np.ptp(lefts) < abs(lefts[0] - lefts[-1]) + 0.3 * widths[0]
         same = a.action.argmax() == b.action.argmax() and a.place.argmax() == b.place.argmax()
         return bool(steady and same and (last - first <= 2 or min(a.action.max(), b.action.max()) > SURE))
 

@@ -1,0 +1,25 @@
+"""The embeddings from which the teacher's action and each student's behaviour are read."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lessonlens.recognition.models import Models
+from lessonlens.recognition.views import MEDIUM, TIGHT, WIDE, around, upper_body
+
+# Receives "teacher" or "student", the time, the boxes (n, 4) in fractions of the frame, and their embeddings (n, width).
+Keep = Callable[[str, float, np.ndarray, np.ndarray], None]
+
+
+def describe_teacher(models: Models, picture: np.ndarray, box: np.ndarray, *, thorough: bool = False) -> np.ndarray:
+    """A video pools evidence over time. A photo has only itself, so it needs the `thorough` mean of four views."""
+    embed = models.encoder.embed
+    if not thorough:
+        return np.asarray(embed(picture, [around(box, MEDIUM)])[0])
+    windows = [around(box, TIGHT), around(box, WIDE)]
+    return np.asarray(np.vstack([embed(picture, windows), embed(picture, windows, mirrored=True)]).mean(axis=0))
+
+
+def describe_students(models: Models, picture: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """A row per box, which is in pixels."""
+    return models.encoder.embed(picture, [upper_body(box) for box in boxes])
