@@ -3,16 +3,19 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from lessonlens.errors import LessonError, LessonlensError, ModelError, RecordingError, UsageError
+from lessonlens.errors import DataError, LessonError, LessonlensError, ModelError, RecordingError, UsageError
 
 if TYPE_CHECKING:
     from lessonlens.analysis import Analyzer, analyze
+    from lessonlens.learning.evaluation import evaluate
+    from lessonlens.learning.training import train
     from lessonlens.lesson.folder import load_lesson
     from lessonlens.lesson.result import Lesson
     from lessonlens.publish import write_report
 
 __all__ = [
     "Analyzer",
+    "DataError",
     "Lesson",
     "LessonError",
     "LessonlensError",
@@ -20,7 +23,9 @@ __all__ = [
     "RecordingError",
     "UsageError",
     "analyze",
+    "evaluate",
     "load_lesson",
+    "train",
     "write_report",
 ]
 
@@ -28,6 +33,8 @@ __all__ = [
 _MODULES = {
     "Analyzer": "analysis",
     "analyze": "analysis",
+    "evaluate": "learning.evaluation",
+    "train": "learning.training",
     "Lesson": "lesson.result",
     "load_lesson": "lesson.folder",
     "write_report": "publish",

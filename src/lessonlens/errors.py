@@ -19,3 +19,7 @@ class LessonError(LessonlensError):
 
 class ModelError(LessonlensError):
     """A model cannot be downloaded or loaded."""
+
+
+class DataError(LessonlensError):
+    """Labelled data cannot be read, or is not enough to learn from."""

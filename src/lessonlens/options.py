@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -9,9 +10,14 @@ from lessonlens.errors import UsageError
 from lessonlens.lesson.settings import Region, Settings, TeacherHint
 
 Time = float | str
+Paths = str | Path | Iterable[str | Path]
 _NUMBER = r"(\d+(?:[.,]\d*)?|\.\d+)"
 _CLOCK = re.compile(rf"(?:(?:(\d+):)?(\d+):)?{_NUMBER}")
 _UNITS = re.compile(rf"(?:{_NUMBER}h)?(?:{_NUMBER}m(?:in)?)?(?:{_NUMBER}s(?:ec)?)?")
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
 
 
 def parse_time(time: Time) -> float:

@@ -8,12 +8,14 @@ from typing import Annotated
 import typer
 
 from lessonlens.cli.analyze import analyze
+from lessonlens.cli.evaluate import evaluate
 from lessonlens.cli.messages import say
 from lessonlens.cli.report import report
+from lessonlens.cli.train import train
 from lessonlens.errors import LessonlensError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (analyze, report):
+for command in (analyze, report, train, evaluate):
     app.command(no_args_is_help=True)(command)
 
 

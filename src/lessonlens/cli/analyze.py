@@ -27,7 +27,9 @@ def analyze(
         typer.Option(metavar="T,X,Y", help="At time T the teacher is at this point, in fractions. Repeatable."),
     ] = None,
     no_students: Annotated[bool, typer.Option("--no-students", help="Analyse the teacher only.")] = False,
-    model: Annotated[str | None, typer.Option(metavar="M", help="A model folder, or `prompts`.")] = None,
+    model: Annotated[
+        list[str] | None, typer.Option(metavar="M", help="A model folder, or `prompts`. Repeatable.")
+    ] = None,
     encoder: Annotated[
         str | None, typer.Option(metavar="ID", help="Another encoder: Hugging Face id or folder.")
     ] = None,
@@ -39,7 +41,7 @@ def analyze(
     """Turn recordings into timelines and reports."""
     analyzer = lessonlens.Analyzer(
         out,
-        model=model,
+        model=model or (),
         encoder=encoder,
         detector=detector,
         start=start,

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 LessonFolder = Annotated[Path, typer.Argument(metavar="LESSON", help="A folder that `analyze` wrote.")]
+LabelColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column of a CSV that holds the labels.")]
 Date = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="The lesson's date.")]
 ClassName = Annotated[str | None, typer.Option("--class", help="The class that was taught.")]
 TeacherCode = Annotated[str | None, typer.Option(help="A code for the teacher, rather than a name.")]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lessonlens.perception.pictures import cropped
-from lessonlens.perception.runtime import Graph
+from lessonlens.perception.runtime import INT8_OPTIONS, Graph
 from lessonlens.perception.store import prepared
 
 DEFAULT_ENCODER = "google/siglip2-base-patch16-224"
@@ -16,9 +16,7 @@ class Encoder:
     def __init__(self, model: str = DEFAULT_ENCODER) -> None:
         ready = prepared("encoder", model)
         self.ref = ready.ref
-        self._graph = Graph(
-            ready.folder / "graph.xml", INFERENCE_PRECISION_HINT="f32", DYNAMIC_QUANTIZATION_GROUP_SIZE=128
-        )
+        self._graph = Graph(ready.folder / "graph.xml", **INT8_OPTIONS)
         self._side = self._graph.input_shape[1].get_length()
         self.width: int = self._graph.output_shape[1].get_length()
 

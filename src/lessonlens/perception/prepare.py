@@ -13,6 +13,7 @@ import transformers
 from huggingface_hub import hf_hub_download
 from torch import Tensor, nn
 
+from lessonlens.perception.backbone_graph import EmbeddingAndMaps, VideoTokens
 from lessonlens.perception.quiet_openvino import ops, ov
 
 
@@ -22,9 +23,14 @@ class Pixels(nn.Module):
     def __init__(self, model: str) -> None:
         super().__init__()
         processor = transformers.AutoImageProcessor.from_pretrained(model)
-        normalises = getattr(processor, "do_normalize", False)
-        self.mean = torch.tensor(processor.image_mean if normalises else [0.0] * 3) * 255
-        self.std = torch.tensor(processor.image_std if normalises else [1.0] * 3) * 255
+        if timm := getattr(processor, "data_config", None):
+            mean, std, self.side = timm["mean"], timm["std"], timm["input_size"][-1]
+        else:
+            normalises = getattr(processor, "do_normalize", False)
+            mean, std = (processor.image_mean, processor.image_std) if normalises else ([0.0] * 3, [1.0] * 3)
+            size = processor.crop_size if getattr(processor, "do_center_crop", False) else processor.size
+            self.side = size.get("height") or size.get("shortest_edge")
+        self.mean, self.std = torch.tensor(mean) * 255, torch.tensor(std) * 255
 
     def forward(self, pictures: Tensor) -> Tensor:
         return ((pictures.float() - self.mean) / self.std).permute(0, 3, 1, 2)
@@ -96,6 +102,24 @@ def prepare_encoder(model: str, folder: Path) -> None:
     ov.save_model(graph, folder / "graph.xml", compress_to_fp16=False)
 
 
+def prepare_backbone(model: str, folder: Path) -> None:
+    backbone = transformers.AutoModel.from_pretrained(model, use_safetensors=True)
+    pixels, frames, sharpness = Pixels(model), getattr(backbone.config, "num_frames", None), None
+    if hasattr(backbone, "get_text_features"):
+        sharpness = backbone.logit_scale.exp().item()
+        del backbone.text_model
+    module = (VideoTokens if frames else EmbeddingAndMaps)(backbone, pixels).eval()
+    one = [*([frames] if frames else []), pixels.side, pixels.side, 3]
+    with torch.no_grad():
+        outputs = module(torch.zeros([1, *one], dtype=torch.uint8))
+    graph = convert(module, (1, *one), [1, *one]) if frames else convert(module, (2, *one), [-1, *one])
+    quantise_weights(graph)
+    ov.save_model(graph, folder / "graph.xml", compress_to_fp16=False)
+    widths = [output.shape[-1] for output in outputs]
+    traits = {"side": pixels.side, "widths": widths, "frames": frames, "sharpness": sharpness}
+    (folder / "traits.json").write_text(json.dumps(traits))
+
+
 def prepare_prompts(model: str, folder: Path) -> None:
     encoder = transformers.AutoModel.from_pretrained(model, use_safetensors=True)
     texts = [text.lower() for text in json.loads((folder / "texts.json").read_text())]
@@ -122,7 +146,12 @@ def revision(model: str) -> str:
 def main(role: str, model: str, folder: Path) -> None:
     warnings.simplefilter("ignore")
     transformers.logging.set_verbosity_error()
-    prepare = {"detector": prepare_detector, "encoder": prepare_encoder, "prompts": prepare_prompts}[role]
+    prepare = {
+        "detector": prepare_detector,
+        "encoder": prepare_encoder,
+        "prompts": prepare_prompts,
+        "backbone": prepare_backbone,
+    }[role]
     prepare(model, folder)
     (folder / "revision").write_text(revision(model))
 

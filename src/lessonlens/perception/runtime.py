@@ -8,6 +8,9 @@ import numpy as np
 from lessonlens.errors import ModelError
 from lessonlens.perception.quiet_openvino import ov
 
+# For a graph with 8-bit weights: multiply in integers, with a scale for each small group of activations.
+INT8_OPTIONS = {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 128}
+
 
 class Graph:
     """A compiled model. OpenVINO picks bfloat16 or integer arithmetic only where the CPU is fast at it."""

@@ -20,7 +20,7 @@ from lessonlens.lesson.info import ModelRef
 
 log = logging.getLogger(__name__)
 
-Role = Literal["detector", "encoder", "prompts"]
+Role = Literal["detector", "encoder", "prompts", "backbone"]
 RECIPE = 2  # raise it when `prepare` starts to write something else, so that older results are not reused
 
 

@@ -1,0 +1,40 @@
+"""A frozen image or video model that networks are trained on top of."""
+
+import json
+from functools import cached_property
+
+import numpy as np
+
+from lessonlens.lesson.info import ModelRef
+from lessonlens.perception.encoder import BATCH
+from lessonlens.perception.runtime import INT8_OPTIONS, Graph
+from lessonlens.perception.store import prepared
+
+
+class Backbone:
+    """`model` is a Hugging Face id or a folder: SigLIP, CLIP, DINOv2, ViT, a ResNet, a timm model or TimeSformer."""
+
+    def __init__(self, model: str) -> None:
+        ready = prepared("backbone", model)
+        traits = json.loads((ready.folder / "traits.json").read_text())
+        self._folder = ready.folder
+        self.ref: ModelRef = ready.ref
+        self.side: int = traits["side"]
+        self.widths: list[int] = traits["widths"]  # of the embedding, and then of each map
+        self.frames: int | None = traits["frames"]  # the clip length that a video model needs
+        self.sharpness: float | None = traits["sharpness"]  # an image-text model's logits per unit of cosine
+
+    @cached_property
+    def _graph(self) -> Graph:
+        return Graph(self._folder / "graph.xml", **INT8_OPTIONS)
+
+    def describe(self, crops: np.ndarray) -> list[np.ndarray]:
+        """Map RGB crops (n, side, side, 3) to unit embeddings (n, width) and three maps (n, h, w, ·)."""
+        batches = [self._graph(np.ascontiguousarray(crops[at : at + BATCH])) for at in range(0, len(crops), BATCH)]
+        return [np.concatenate(output) for output in zip(*batches, strict=True)]
+
+    def tokens(self, clip: np.ndarray) -> np.ndarray:
+        """Map a video model's clip (frames, side, side, 3) to its clip token and a token per frame."""
+        if len(clip) != self.frames:
+            raise ValueError(f"{self.ref.id} takes clips of {self.frames} frames, not {len(clip)}")
+        return np.asarray(self._graph(np.ascontiguousarray(clip[None]))[0][0])
