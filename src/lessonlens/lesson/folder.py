@@ -4,12 +4,13 @@ import hashlib
 import itertools
 import json
 import logging
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
 from lessonlens.errors import LessonError
+from lessonlens.lesson.corrected import with_corrections
 from lessonlens.lesson.details import DETAILS, SUMMARY, read_details
+from lessonlens.lesson.durable import write_durably
 from lessonlens.lesson.placement import SCRATCH_PREFIX
 from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.store import STORE, encode_store, read_header, read_store
@@ -21,7 +22,12 @@ _OUTPUTS = (TEACHER_CSV, STUDENTS_CSV, REPORT, SUMMARY)  # the summary comes las
 
 
 def load_lesson(folder: Path | str) -> Lesson:
-    """The lesson that `analyze` saved in `folder`, with the date, class and teacher code in its summary.json."""
+    """The lesson in `folder`, with a person's corrections and the date, class and teacher code in its summary.json."""
+    return with_corrections(load_predictions(folder), Path(folder))
+
+
+def load_predictions(folder: Path | str) -> Lesson:
+    """The lesson as `analyze` saved it, before any correction or relearning."""
     folder = Path(folder)
     return read_store(folder).with_info(**read_details(folder))
 
@@ -51,7 +57,7 @@ def write_folder(folder: Path, lesson: Lesson, outputs: Mapping[str, bytes]) -> 
     scratch = {name: folder / f"{SCRATCH_PREFIX}{name}" for name in (STORE, *_OUTPUTS)}
     try:
         for name, content in files.items():
-            _write_durably(scratch[name], content)
+            write_durably(scratch[name], content)
         old = [folder / name for name in reversed(_OUTPUTS) if name in before or name in outputs]
         ours = {path: _is_as_written(path, before) for path in old if path.exists()}
         scratch[STORE].replace(folder / STORE)
@@ -65,13 +71,6 @@ def write_folder(folder: Path, lesson: Lesson, outputs: Mapping[str, bytes]) -> 
     finally:
         for path in scratch.values():
             path.unlink(missing_ok=True)
-
-
-def _write_durably(path: Path, content: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def _is_as_written(path: Path, written: Mapping[str, str]) -> bool:

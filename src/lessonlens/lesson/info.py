@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from lessonlens.lesson.settings import Frozen, Proportion, Seconds, Settings
+from lessonlens.lesson.settings import Frozen, Proportion, Seconds, Settings, TeacherHint
 
 
 class Source(Frozen):
@@ -40,6 +40,28 @@ class Accuracy(Frozen):
     labels: dict[str, LabelScore]  # a label that is missing here had no test examples in this set
 
 
+class SpotCheck(Frozen):
+    """How often the model agreed with a person, at random moments of this lesson that it had not learned from."""
+
+    facet: str
+    n: int
+    right: int
+    accuracy: Proportion
+    interval: tuple[Proportion, Proportion]  # 95%, Wilson's
+    not_counted: int  # the person could not tell, or the model has learned from that moment since
+
+
+class Review(Frozen):
+    """How much of a lesson a person has checked."""
+
+    confirmed_s: dict[str, float]  # by the teacher's facet
+    confirmed_looks: int
+    removed_seats: int
+    unplaced: int  # corrections of seats at which this analysis found nobody
+    relearned: bool
+    spot_checks: tuple[SpotCheck, ...]
+
+
 class LessonInfo(Frozen):
     name: str
     kind: Literal["video", "photo", "time-lapse"]
@@ -51,6 +73,8 @@ class LessonInfo(Frozen):
     models: dict[str, ModelRef] = Field(default_factory=dict)  # by role: detector, encoder, voice, teacher
     accuracy: tuple[Accuracy, ...] = ()
     warnings: tuple[str, ...] = ()
+    pointed_at: tuple[TeacherHint, ...] = ()  # given in a review, and followed beside those in the settings
+    review: Review | None = None
     date: datetime.date | None = None
     class_name: str | None = None
     teacher_code: str | None = None

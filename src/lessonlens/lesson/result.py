@@ -25,6 +25,8 @@ class Lesson:
     `students` has a row per seat and look, in time order; the rows of one look share their `time_s`. It is None when
     students were not analysed, and empty when no class is in view.
     `behaviour_probabilities` has the same rows and a column per behaviour, so that scores can be computed again.
+    Once a person has confirmed something, its table has a `confirmed` column: in `teacher` the facets that they
+    confirmed, separated by spaces, or "none"; in `students` "yes" or "no".
 
     Tables that break these rules raise a ValueError.
     """

@@ -3,6 +3,7 @@
 It holds a JSON header and one NumPy array per column. Nothing in it is pickled, so loading it runs no code.
 """
 
+import hashlib
 import io
 import json
 import zipfile
@@ -34,6 +35,7 @@ class Header(Frozen):
     format_version: int
     info: LessonInfo
     tables: dict[str, list[Column]]
+    analysis: str = ""  # see `analysis_id`
     written: dict[str, str]  # a digest per file written beside the store, to tell ours from what a person changed
 
 
@@ -53,12 +55,27 @@ def encode_store(lesson: Lesson, written: Mapping[str, str]) -> bytes:
                 array, values = codes.astype("int32"), distinct.tolist()
             arrays[f"{name}.{index}"] = array
             tables[name].append(Column(name=str(column), values=values))
-    header = Header(format_version=FORMAT_VERSION, info=lesson.info, tables=tables, written=dict(written))
+    header = Header(
+        format_version=FORMAT_VERSION,
+        info=lesson.info,
+        tables=tables,
+        analysis=analysis_id(lesson),
+        written=dict(written),
+    )
     # Unlike pydantic's writer, json keeps file names that are not valid UTF-8.
     arrays["header"] = np.frombuffer(json.dumps(header.model_dump(), default=str).encode(), dtype="uint8")
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
     return buffer.getvalue()
+
+
+def analysis_id(lesson: Lesson) -> str:
+    """A digest of what the models saw, which the details, the score and the recording's path do not change."""
+    digest = hashlib.sha256(lesson.teacher.to_csv().encode(errors="replace"))
+    for table in (lesson.positions, lesson.students, lesson.behaviour_probabilities):
+        if table is not None:
+            digest.update(table.select_dtypes("number").drop(columns="score", errors="ignore").to_numpy().tobytes())
+    return digest.hexdigest()[:16]
 
 
 def refuse_newer_format(folder: Path, version: object) -> None:
@@ -71,8 +88,8 @@ def read_header(folder: Path) -> Header:
         return header
 
 
-def read_store(folder: Path) -> Lesson:
-    with _opened(folder) as (header, arrays):
+def read_store(folder: Path, name: str = STORE) -> Lesson:
+    with _opened(folder, name) as (header, arrays):
         tables = {
             name: pd.DataFrame({c.name: _cells(c, arrays[f"{name}.{index}"]) for index, c in enumerate(columns)})
             for name, columns in header.tables.items()
@@ -85,8 +102,8 @@ def _cells(column: Column, array: NDArray[Any]) -> NDArray[Any]:
 
 
 @contextmanager
-def _opened(folder: Path) -> Iterator[tuple[Header, Mapping[str, NDArray[Any]]]]:
-    path = folder / STORE
+def _opened(folder: Path, name: str = STORE) -> Iterator[tuple[Header, Mapping[str, NDArray[Any]]]]:
+    path = folder / name
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
             header = json.loads(arrays["header"].tobytes())

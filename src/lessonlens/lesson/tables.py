@@ -20,12 +20,13 @@ STUDENT_TYPES = {
     "behaviour": "str",
     "confidence": "float64",
     "score": "float64",
+    "confirmed": "str",
 }
 TOLERANCE = 1e-3  # times are written to the millisecond
 
 
 def checked_teacher(table: pd.DataFrame, info: LessonInfo) -> pd.DataFrame:
-    table = _typed("teacher", table, TEACHER_TYPES)
+    table = _typed("teacher", table, TEACHER_TYPES | {"confirmed": "str"}, optional={"confirmed"})
     _require(len(table) > 0, "teacher needs at least one row")
     starts, ends = table["start_s"].to_numpy(), table["end_s"].to_numpy()
     if info.duration_s == 0:
@@ -48,7 +49,7 @@ def checked_positions(table: pd.DataFrame, info: LessonInfo) -> pd.DataFrame:
 
 
 def checked_students(table: pd.DataFrame, info: LessonInfo) -> pd.DataFrame:
-    table = _typed("students", table, STUDENT_TYPES, optional={"score"})
+    table = _typed("students", table, STUDENT_TYPES, optional={"score", "confirmed"})
     _require_boxes_in_time_order("students", table, info)
     _require((table["seat"] >= 1).all(), "students' seats are numbered from 1")
     _require(not table.duplicated(["time_s", "seat"]).any(), "students has one seat twice in one look")

@@ -17,6 +17,7 @@ ACTIONS = {
 }
 PLACES = {"front": "at the front of the room", "among": "among the desks"}
 FACETS = ("action", "place", "slides", "speech")
+BEHAVIOUR = "behaviour"  # the students' one facet
 
 BEHAVIOURS = {
     "listening": "sits with the head up, facing the front",

@@ -1,49 +1,22 @@
-"""The learning-state score: an index of visible behaviour from -1 to 1, after Liu (2026), equation 5."""
-
-from dataclasses import replace
+"""The learning-state score in bands and segments, after Liu (2026)."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from lessonlens.lesson.result import Lesson
+from lessonlens.lesson.scores import ROUNDING, look_gaps
+from lessonlens.lesson.scores import with_scores as with_scores
 from lessonlens.lesson.settings import Settings
 
 BANDS = ("passive", "neutral", "active")
 BAND_EDGE = 0.3
-_SHORTEST_BREAK_S = 10.0
 _SHORTEST_SEGMENT_S = 10.0
-_ROUNDING = 1e-6  # probabilities are single precision, and times are differences of floats
-
-
-def with_scores(lesson: Lesson) -> Lesson:
-    """The lesson with a `score` for each row of `students`, unless its settings switch the score off."""
-    students, probabilities, settings = lesson.students, lesson.behaviour_probabilities, lesson.info.settings
-    if students is None or not settings.score:
-        return lesson
-    scores = np.nan if probabilities is None else look_scores(students, probabilities, settings)
-    return replace(lesson, students=students.assign(score=scores))
-
-
-def look_scores(students: pd.DataFrame, probabilities: pd.DataFrame, settings: Settings) -> NDArray[np.float64]:
-    """A score per row. Missing when none of the model's behaviours has a weight."""
-    scoring, p = settings.scoring, probabilities.to_numpy("float64")
-    if not len(p) or scoring.weights.keys().isdisjoint(probabilities.columns):
-        return np.full(len(p), np.nan)
-    weights = np.array([scoring.weights.get(behaviour, 0.0) for behaviour in probabilities.columns])
-    top = p.argmax(axis=1)
-    held_s = _held_s(students, top, settings)
-    consistency = np.where(held_s >= scoring.consistency_after_s - _ROUNDING, scoring.consistency_factor, 1.0)
-    falling = np.interp(held_s, [scoring.duration_from_s, scoring.duration_to_s], [1.0, scoring.duration_factor])
-    duration = np.where(probabilities.columns.to_numpy()[top] == "writing", falling, 1.0)
-    # Only the top behaviour has a run, so the factors of all others are 1.
-    adjustment = weights[top] * p.max(axis=1) * (consistency * duration - 1)
-    return np.asarray(np.clip(p @ weights + adjustment, -1, 1))
 
 
 def bands(scores: NDArray[np.float64]) -> NDArray[np.str_]:
     """The band of each score; exactly -0.3 and 0.3 are neutral."""
-    edge = BAND_EDGE + _ROUNDING
+    edge = BAND_EDGE + ROUNDING
     return np.select([scores < -edge, scores > edge], [BANDS[0], BANDS[2]], BANDS[1])
 
 
@@ -56,31 +29,12 @@ def segment_scores(lesson: Lesson) -> pd.DataFrame:
     students, probabilities, settings = lesson.students, lesson.behaviour_probabilities, lesson.info.settings
     if students is None or probabilities is None or "score" not in students:
         raise ValueError("segment scores need a lesson that has been through with_scores")
-    gap_s, unbroken = _gaps(students, settings)
+    gap_s, unbroken = look_gaps(students, settings)
     change = probabilities.groupby(students["seat"]).diff().abs().to_numpy().sum(axis=1)
     # A seat's first look, or its first after a break, stands for one interval and shows no change.
     weight = np.where(unbroken, gap_s * np.exp(settings.scoring.change_emphasis * change), settings.student_every_s)
     length_s, start_s = segment_length_s(settings), lesson.info.start_s
-    starts = start_s + (students["time_s"] - start_s + _ROUNDING) // length_s * length_s
+    starts = start_s + (students["time_s"] - start_s + ROUNDING) // length_s * length_s
     terms = pd.DataFrame({"weight": weight, "weighted": weight * students["score"]})
     sums = terms.groupby([starts.rename("start_s"), students["seat"]]).sum(min_count=1)
     return (sums["weighted"] / sums["weight"]).dropna().rename("score").reset_index()
-
-
-def continues_run(students: pd.DataFrame, codes: NDArray[np.intp], settings: Settings) -> NDArray[np.bool_]:
-    """Whether each row has the same code as its seat's previous look, with no break between the two."""
-    _, unbroken = _gaps(students, settings)
-    return (unbroken & (pd.Series(codes).groupby(students["seat"]).diff() == 0)).to_numpy()
-
-
-def _gaps(students: pd.DataFrame, settings: Settings) -> tuple["pd.Series[float]", "pd.Series[bool]"]:
-    """The time since each seat's previous look, and whether that is short enough to count as unbroken."""
-    gap_s = students.groupby("seat")["time_s"].diff()
-    return gap_s, gap_s <= max(_SHORTEST_BREAK_S, 2.5 * settings.student_every_s) + _ROUNDING
-
-
-def _held_s(students: pd.DataFrame, top: NDArray[np.intp], settings: Settings) -> NDArray[np.float64]:
-    """For how long each row's top behaviour has held at its seat."""
-    continues = continues_run(students, top, settings)
-    run_start_s = students["time_s"].mask(continues).groupby(students["seat"]).ffill()
-    return (students["time_s"] - run_start_s).to_numpy("float64")

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from lessonlens.lesson.result import Lesson
-from lessonlens.measures.learning_state import BANDS, bands, continues_run, segment_length_s, segment_scores
+from lessonlens.lesson.scores import continues_run
+from lessonlens.measures.learning_state import BANDS, bands, segment_length_s, segment_scores
 from lessonlens.measures.spans import label_at
 
 RAISING_HAND = "raising_hand"

@@ -47,7 +47,7 @@ def room_data(lesson: Lesson, students: pd.DataFrame, measured: StudentStatistic
 def _marks(rows: pd.DataFrame, *, with_score: bool) -> pd.DataFrame:
     """By frame: seat, x, y and width in thousandths, commonest behaviour and, if wanted, mean score in hundredths."""
     keys = ["frame", "seat"]
-    means = rows.groupby(keys).mean()
+    means = rows.groupby(keys).mean(numeric_only=True)
     tallies = rows.groupby([*keys, "behaviour"]).size().sort_values(kind="stable")
     marks = pd.DataFrame(
         {

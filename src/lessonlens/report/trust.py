@@ -1,7 +1,8 @@
 """What is known about how often a label is right."""
 
-from lessonlens.lesson.info import Accuracy, LessonInfo
+from lessonlens.lesson.info import Accuracy, LessonInfo, SpotCheck
 from lessonlens.lesson.vocabulary import ABSENT, ACTIONS, BEHAVIOURS, UNCERTAIN
+from lessonlens.report.wording import counted, listed, percent
 
 FEW_EXAMPLES = 20
 _VOCABULARY = {"action": ACTIONS, "behaviour": BEHAVIOURS}
@@ -9,6 +10,30 @@ _VOCABULARY = {"action": ACTIONS, "behaviour": BEHAVIOURS}
 
 def accuracy_of(info: LessonInfo, facet: str) -> list[Accuracy]:
     return [accuracy for accuracy in info.accuracy if accuracy.facet == facet]
+
+
+def spot_check_of(info: LessonInfo, facet: str) -> SpotCheck | None:
+    return next((check for check in (info.review.spot_checks if info.review else ()) if check.facet == facet), None)
+
+
+def checked(info: LessonInfo) -> str:
+    """What a person confirmed or removed, in words. Empty if nothing."""
+    if (review := info.review) is None:
+        return ""
+    confirmed = [
+        f"the {facet} for {percent(seconds / info.duration_s)} of the time"
+        for facet, seconds in review.confirmed_s.items()
+        if seconds
+    ]
+    confirmed += [counted(review.confirmed_looks, "look") + " at a student"] if review.confirmed_looks else []
+    sentences = {
+        f"A person confirmed or corrected {listed(confirmed)}.": confirmed,
+        f"Removed as showing no student: {counted(review.removed_seats, 'seat')}.": review.removed_seats,
+        f"Kept but not applied, as this analysis found nobody there: {counted(review.unplaced, 'correction')}.": (
+            review.unplaced
+        ),
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
 
 def labels_to_account_for(info: LessonInfo, facet: str, seen: list[str]) -> list[str]:
