@@ -32,6 +32,7 @@ def evaluate(
 ) -> None:
     """Score a trained model on labelled data."""
     from lessonlens.learning.confusion import confusion_svg
+    from lessonlens.lesson.durable import replace_durably
 
     if picture and picture.suffix.lower() != ".svg":
         raise lessonlens.UsageError(f"{picture}: the picture is an SVG file. End its name with .svg.")
@@ -44,9 +45,7 @@ def evaluate(
         _print_tables(result)
     path = picture or model / "confusion.svg"
     try:
-        draft = path.with_name(f".{path.name}")
-        draft.write_text(confusion_svg(result.confusion), encoding="utf-8")
-        draft.replace(path)
+        replace_durably(path, confusion_svg(result.confusion).encode())
     except OSError as error:
         say(f"Cannot write {path}: {error.strerror}. Choose another place with --picture.")
         raise typer.Exit(1 if picture else 0) from error

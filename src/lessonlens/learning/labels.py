@@ -34,7 +34,7 @@ def _key(name: str) -> str:
 
 def phrases_for(label: Label, subject: Subject, facet: str) -> list[str]:
     """Captions of a picture that shows the label. A description is better than a name, and several beat one."""
-    built_in = PHRASES.get(facet, {}).get(label.name) if subject != "frame" or facet == "slides" else None
+    built_in = PHRASES.get(facet, {}).get(label.name) if subject == "teacher" or facet == "slides" else None
     if built_in and not label.description:
         return [f"a photo of {phrase}." for phrase in built_in]
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", label.name).lower()

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from lessonlens.recognition.camera import Camera
 from lessonlens.recognition.candidates import SURVEY_PIXELS, person_at
 from lessonlens.recognition.finder import Finder
 from lessonlens.recognition.models import Models, load_models
+from lessonlens.recognition.moment import Moment
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +55,9 @@ def with_people_found(
 class _Locator:
     def __init__(self, cache: FeatureCache | None) -> None:
         self._cache = cache
+        # The points in one picture come one after another, and share these.
+        self._moment = lru_cache(1)(lambda footage, time_s: Camera().see(footage.recording.frame_at(time_s)))
+        self._everyone = lru_cache(1)(lambda moment: self._models.detector.people(moment.picture, pixels=SURVEY_PIXELS))
 
     @cached_property
     def _models(self) -> Models:
@@ -73,18 +77,19 @@ class _Locator:
         return box
 
     def _look(self, sample: Sample) -> np.ndarray:
-        moment = Camera().see(sample.footage.recording.frame_at(sample.middle_s))
+        moment = self._moment(sample.footage, sample.middle_s)
         if sample.box is None:
             teacher = Finder(self._models, moving=False).survey(moment).teacher
             box = teacher.box if teacher else None
         else:
-            box = self._at_point(moment.picture, np.multiply(sample.box[:2], moment.size))
+            box = self._at_point(moment, np.multiply(sample.box[:2], moment.size))
         return np.zeros(0) if box is None else box / np.tile(moment.size, 2)
 
-    def _at_point(self, picture: np.ndarray, point: np.ndarray) -> np.ndarray | None:
-        reach = CLOSE_LOOK * max(picture.shape)
-        for window in (None, np.concatenate([point - reach, point + reach])):
-            people = self._models.detector.people(picture, pixels=SURVEY_PIXELS, window=window)
-            if (row := person_at(people, *point)) is not None:
-                return np.asarray(people.boxes[row])
-        return None
+    def _at_point(self, moment: Moment, point: np.ndarray) -> np.ndarray | None:
+        people = self._everyone(moment)
+        if person_at(people, *point) is None:
+            reach = CLOSE_LOOK * max(moment.size)
+            window = np.concatenate([point - reach, point + reach])
+            people = self._models.detector.people(moment.picture, pixels=SURVEY_PIXELS, window=window)
+        row = person_at(people, *point)
+        return None if row is None else np.asarray(people.boxes[row])

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from lessonlens.learning.encoders import Encoders
 from lessonlens.learning.labels import Label
 from lessonlens.learning.metrics import Figures
 from lessonlens.learning.recipe import Recipe
+from lessonlens.lesson.durable import replace_durably
 from lessonlens.lesson.info import ModelRef
 from lessonlens.lesson.placement import SCRATCH_PREFIX
 from lessonlens.lesson.settings import Frozen
@@ -117,12 +117,7 @@ def save_model(model: TrainedModel, folder: Path) -> TrainedModel:
     }
     with claimed(folder):
         for path, content in files.items():
-            draft = folder / f"{SCRATCH_PREFIX}draft"
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+            replace_durably(path, content)
         for path in {*folder.glob("weights-*.safetensors"), *folder.glob(f"{SCRATCH_PREFIX}checkpoint*")} - set(files):
             path.unlink()
     return TrainedModel(description, model.classifier, folder)

@@ -55,13 +55,15 @@ _ENCODERS = {
 }
 _FROM_PIXELS = {"normalise": True, "smoothing": 0.1, "flip": 0.5, "brightness": 0.5, "reframe": 0.9, "batch_size": 16}
 _LINEAR = {"rate": 5e-4, "epochs": 40, "batch_size": 128, "weight_decay": 0, "patience": None}
+# With hundreds of examples, where the papers had ten thousand, a large head learns the rooms. The prompts steady it.
+_BESIDE_LINEAR = {"linear_share": 0.5, "smoothing": 0.1}
 _LAPTOP: dict[str, Mapping[str, object]] = {
     "linear": _LINEAR,
-    "tbrnet": {"rate": 3e-4, "epochs": 12, "smoothing": 0.1},
+    "tbrnet": _BESIDE_LINEAR | {"rate": 3e-4, "epochs": 10},
     "3dcnn": _FROM_PIXELS | {"frames": 4, "size": (48, 64), "epochs": 60, "patience": 30, "dropout": 0.1},
-    "convlstm": _FROM_PIXELS | {"frames": 4, "size": (32, 32), "epochs": 30, "patience": 15, "dropout": 0.2},
+    "convlstm": _FROM_PIXELS | {"frames": 4, "size": (32, 32), "epochs": 40, "patience": 20, "dropout": 0.2},
     "cnn-lstm": {"epochs": 20, "smoothing": 0.1},
-    "dual-branch": {"width": 64, "grid": 7, "dropout": 0.3, "epochs": 6, "smoothing": 0.1},
+    "dual-branch": _BESIDE_LINEAR | {"width": 64, "grid": 7, "dropout": 0.3, "epochs": 6},
 }
 _AS_PUBLISHED = {"epochs": 100, "warm_up": 0, "patience": 100, "balance": 0, "tempering": 0, "refit": False}
 _ACR = {"frames": 75, "size": (240, 360), "batch_size": 1, "optimiser": "adam", "epsilon": 1e-7, "weight_decay": 0}

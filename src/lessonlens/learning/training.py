@@ -119,27 +119,27 @@ def fit_with_validation(
     held = held_out(targets.groups, targets.allowed, *split)
     if not (by_groups := len(named) >= FEWEST_GROUPS and held.any()):
         held, recipe = held_out(targets.recordings, targets.allowed, *split), recipe.model_copy(update={"refit": True})
-    validation = rows[held & dataset.unmirrored[rows]]
     fitted = fit(
         build,
         recipe,
         dataset.inputs,
         dataset.targets,
         training=rows[~held],
-        validation=validation,
+        validation=rows[held],
         checkpoints=checkpoints,
         progress=progress,
     )
     if fitted.validated is None:
         return fitted, None
+    as_filmed = dataset.unmirrored[rows[held]]
+    validation = rows[held][as_filmed]
     truth = dataset.targets[validation]
-    answers = fitted.calibration.answers(fitted.calibration.probabilities(fitted.validated.logits))
+    answers = fitted.calibration.answers(fitted.calibration.probabilities(fitted.validated.logits)[as_filmed])
+    share_of_video = np.mean([dataset.examples[row].sample.footage.is_video for row in validation])
     return fitted, Validation(
         by="groups" if by_groups else "files",
         held_out=len(np.unique(truth.groups if by_groups else truth.recordings)),
-        medium="video"
-        if np.mean([dataset.examples[row].sample.footage.is_video for row in validation]) > 0.5
-        else "photos",
+        medium="video" if share_of_video > 0.5 else "photos",
         figures=figures(dataset.labels, truth.allowed, answers, truth.recordings),
     )
 

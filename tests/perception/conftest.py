@@ -1,0 +1,1 @@
+from tiny_encoders import tiny, tiny_root  # noqa: F401 (fixtures)
