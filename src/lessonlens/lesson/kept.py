@@ -12,6 +12,8 @@ import numpy as np
 
 from lessonlens.lesson.info import LessonInfo
 from lessonlens.lesson.placement import SCRATCH_PREFIX, explaining_write_errors
+from lessonlens.lesson.relearned import RELEARNED
+from lessonlens.lesson.store import read_header
 
 FEATURES = "features"
 
@@ -26,6 +28,11 @@ class Features:
     def heads(self) -> Path:
         """Where the model that read these features is kept."""
         return self.folder / "model"
+
+    @property
+    def trained(self) -> Path:
+        """A JSON list of the folders of the models from `train` that the analysis also used."""
+        return self.heads / "trained.json"
 
     def keep(self, subject: str, time_s: float, boxes: np.ndarray, embeddings: np.ndarray) -> None:
         """Add `boxes` (n, 4), in fractions of the frame, and their `embeddings` (n, width)."""
@@ -73,6 +80,9 @@ def renew_kept(folder: Path, info: LessonInfo, features: Path | None) -> None:
     """Drop what was kept for an earlier analysis, which may show what is now excluded, and move `features` in."""
     for copy in set(folder.glob(f"playable-{'[0-9a-f]' * 12}.mp4")) - {playable_copy(folder, info)}:
         copy.unlink()
+    for path in (folder / RELEARNED).glob("*.npz"):
+        if read_header(path.parent, path.name).info.settings.exclude != info.settings.exclude:
+            path.unlink()
     kept = Features(folder / FEATURES)
     for path in [*kept.folder.glob("teacher-*.bin"), *kept.folder.glob("student-*.bin")]:
         path.unlink()

@@ -83,8 +83,8 @@ def refuse_newer_format(folder: Path, version: object) -> None:
         raise LessonError(f"{folder} was written by a newer lessonlens (format {version}). Upgrade to open it.")
 
 
-def read_header(folder: Path) -> Header:
-    with _opened(folder) as (header, _):
+def read_header(folder: Path, name: str = STORE) -> Header:
+    with _opened(folder, name) as (header, _):
         return header
 
 
@@ -102,7 +102,7 @@ def _cells(column: Column, array: NDArray[Any]) -> NDArray[Any]:
 
 
 @contextmanager
-def _opened(folder: Path, name: str = STORE) -> Iterator[tuple[Header, Mapping[str, NDArray[Any]]]]:
+def _opened(folder: Path, name: str) -> Iterator[tuple[Header, Mapping[str, NDArray[Any]]]]:
     path = folder / name
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:

@@ -20,6 +20,14 @@ class PointedAt:
     clothes: np.ndarray
 
 
+def shows_someone(hint: TeacherHint, recording: Recording, detector: Detector) -> bool:
+    try:
+        resolve_hint(hint, recording, detector)
+    except RecordingError:
+        return False
+    return True
+
+
 def resolve_hint(hint: TeacherHint, recording: Recording, detector: Detector) -> PointedAt:
     picture = recording.frame_at(hint.time_s).rgb(PICTURE_SIDE)
     point = np.array([hint.x, hint.y]) * picture.shape[1::-1]
