@@ -6,15 +6,22 @@ from typing import TYPE_CHECKING
 from lessonlens.errors import DataError, LessonError, LessonlensError, ModelError, RecordingError, UsageError
 
 if TYPE_CHECKING:
+    from lessonlens.agreeing import agree
     from lessonlens.analysis import Analyzer, analyze
+    from lessonlens.comparing import compare
+    from lessonlens.exporting import export
+    from lessonlens.formats.reading import read_coding
     from lessonlens.learning.evaluation import evaluate
     from lessonlens.learning.training import train
     from lessonlens.lesson.folder import load_lesson
     from lessonlens.lesson.result import Lesson
+    from lessonlens.measures.coding import Coding
+    from lessonlens.measures.statistics import lesson_statistics
     from lessonlens.publish import write_report
 
 __all__ = [
     "Analyzer",
+    "Coding",
     "DataError",
     "Lesson",
     "LessonError",
@@ -22,9 +29,14 @@ __all__ = [
     "ModelError",
     "RecordingError",
     "UsageError",
+    "agree",
     "analyze",
+    "compare",
     "evaluate",
+    "export",
+    "lesson_statistics",
     "load_lesson",
+    "read_coding",
     "train",
     "write_report",
 ]
@@ -35,6 +47,12 @@ _MODULES = {
     "analyze": "analysis",
     "evaluate": "learning.evaluation",
     "train": "learning.training",
+    "agree": "agreeing",
+    "compare": "comparing",
+    "export": "exporting",
+    "read_coding": "formats.reading",
+    "Coding": "measures.coding",
+    "lesson_statistics": "measures.statistics",
     "Lesson": "lesson.result",
     "load_lesson": "lesson.folder",
     "write_report": "publish",

@@ -4,7 +4,9 @@ import sys
 
 
 def say(message: str) -> None:
-    """Print one line. A file name may hold line breaks or terminal codes, which stay visible text."""
-    print(
-        "".join(char if char.isprintable() or char > "\x9f" else repr(char)[1:-1] for char in message), file=sys.stderr
-    )
+    print(visible(message), file=sys.stderr)
+
+
+def visible(text: str) -> str:
+    """One line. A file name or a label may hold line breaks or terminal codes, which stay visible text."""
+    return "".join(char if char.isprintable() or char > "\x9f" else repr(char)[1:-1] for char in text)

@@ -7,6 +7,13 @@ import typer
 
 LessonFolder = Annotated[Path, typer.Argument(metavar="LESSON", help="A folder that `analyze` wrote.")]
 LabelColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column of a CSV that holds the labels.")]
+MappingFile = Annotated[
+    Path | None, typer.Option("--map", metavar="FILE", help="A table of code and label that joins your codes to ours.")
+]
+FrameRate = Annotated[
+    float | None, typer.Option(metavar="N", help="The frameRate of a Label Studio project, if its config is not there.")
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
 Date = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="The lesson's date.")]
 ClassName = Annotated[str | None, typer.Option("--class", help="The class that was taught.")]
 TeacherCode = Annotated[str | None, typer.Option(help="A code for the teacher, rather than a name.")]

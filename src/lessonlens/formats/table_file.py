@@ -1,19 +1,25 @@
-"""Read a CSV file as people really save it: any usual separator, decimal commas, a title, empty rows, any case."""
+"""Read a CSV file or workbook as people save it: any usual separator, decimal commas, a title, empty rows, any case."""
 
 import csv
 import io
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from lessonlens.errors import DataError, UsageError
+from lessonlens.formats.input_file import read_text
+from lessonlens.formats.workbook_cells import WORKBOOK_SUFFIXES, Lines, read_sheets
 from lessonlens.options import parse_time
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 30
 UNKNOWN = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-"})  # where a number belongs; a label may be any text
+
+
+class NoHeaderError(DataError):
+    """No row names the columns that were asked for."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,7 @@ class Row:
 class Table:
     columns: tuple[str, ...]
     rows: tuple[Row, ...]
+    above: Lines  # the title, and whatever else comes before the header
 
 
 def column_key(heading: str) -> str:
@@ -62,23 +69,35 @@ def column_key(heading: str) -> str:
 
 def read_table(path: Path, columns: Mapping[str, Sequence[str]]) -> Table:
     """Read the `columns` that are present, each given by its name and the other headings that it may have."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise DataError(f"{path} cannot be read ({error.strerror}). Check the name and the folder.") from error
-    except UnicodeDecodeError as error:
-        raise DataError(f"{path} is not UTF-8 text. In a spreadsheet, save it as “CSV UTF-8”.") from error
+    return find_table(path, read_grids(path), columns)
+
+
+def read_grids(path: Path) -> dict[str, Lines]:
+    """The cells of each sheet of a workbook, or of a text file under each separator that it may have."""
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return read_sheets(path)
+    text = read_text(path, "In a spreadsheet, save it as “CSV UTF-8”.")
+    return {separator: _split(path, text, separator) for separator in SEPARATORS}
+
+
+def find_table(
+    path: Path,
+    splits: Mapping[str, Lines],
+    columns: Mapping[str, Sequence[str]],
+    enough: Callable[[set[str]], bool] = bool,
+) -> Table:
+    """The table under the row that names the most `columns`, if those are `enough`."""
     names = {column_key(heading): name for name, others in columns.items() for heading in (name, *others)}
 
     def known(cells: list[str]) -> int:
-        return len({names[key] for key in map(column_key, cells) if key in names})
+        found = {names[key] for key in map(column_key, cells) if key in names}
+        return len(found) if enough(found) else 0
 
-    splits = {separator: _split(path, text, separator) for separator in SEPARATORS}
     candidates = [(separator, at) for separator, rows in splits.items() for at in range(len(rows))[:HEADER_WITHIN_ROWS]]
     separator, header_at = max(candidates, key=lambda found: known(splits[found[0]][found[1]][1]), default=(",", 0))
-    lines = splits[separator][header_at:]
+    lines = splits.get(separator, [])[header_at:]
     if not lines or not known(lines[0][1]):
-        raise DataError(f"{path} has no header row. Name its columns, among: {', '.join(columns)}.")
+        raise NoHeaderError(f"{path} has no header row. Name its columns, among: {', '.join(columns)}.")
     (_, header), *body = lines
     places: dict[str, int] = {}
     for place, key in enumerate(map(column_key, header)):
@@ -88,18 +107,23 @@ def read_table(path: Path, columns: Mapping[str, Sequence[str]]) -> Table:
     rows = []
     for line, cells in body:
         row = Row(path, line, {name: cells[place] for name, place in places.items() if place < len(cells)})
-        if any(cells[len(header) :]):
+        if any(cells[len(header) :]) and path.suffix.lower() not in WORKBOOK_SUFFIXES:
             raise row.error(f"there are more cells than headings. Put quotes around a cell that holds {separator!r}.")
+        if any(cell.count("\n") * (len(header) - 1) == cell.count(separator) > 0 for cell in cells[-1:]):
+            raise row.error("a quote is not closed, so the rows after it are lost. Close it or remove it.")
         if cells != header:  # tables that were pasted together repeat it
             rows.append(row)
-    return Table(tuple(places), tuple(rows))
+    return Table(tuple(places), tuple(rows), splits[separator][:header_at])
 
 
-def _split(path: Path, text: str, separator: str) -> list[tuple[int, list[str]]]:
+def _split(path: Path, text: str, separator: str) -> Lines:
     """The rows that are not empty, each with its line number."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    rows, line = [], 1
     try:
-        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        for cells in reader:
+            rows.append((line, [cell.strip() for cell in cells]))
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise DataError(f"{path}, line {reader.line_num}: {error}. Check for a quote that is not closed.") from error
+        raise DataError(f"{path}, line {line}: {error}. Check for a quote that is not closed.") from error
     return [(line, cells) for line, cells in rows if any(cells)]

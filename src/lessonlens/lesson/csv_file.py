@@ -27,6 +27,8 @@ def encode_csv(table: pd.DataFrame) -> bytes:
 
 
 def _formatted(name: str, cells: "pd.Series[Any]") -> "pd.Series[str]":
+    if cells.dtype.kind == "M":
+        return pd.to_datetime(cells).dt.strftime("%Y-%m-%d")
     is_text = cells.dtype == "str"
     codes, distinct = pd.factorize(cells if is_text else cells.round(3 if name.endswith("_s") else 4) + 0)
     texts = [as_spreadsheet_text(value) if is_text else str(value) for value in distinct.tolist()]

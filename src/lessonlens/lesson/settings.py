@@ -73,6 +73,7 @@ class Settings(Frozen):
     teacher_at: tuple[TeacherHint, ...] = ()
     students: bool = True
     student_every_s: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 15.0
+    st_step_s: Annotated[float, Field(ge=1, allow_inf_nan=False)] = 30.0  # between the samples of S-T analysis
     score: bool = True
     scoring: Scoring = Scoring()
 

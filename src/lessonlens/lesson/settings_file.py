@@ -11,7 +11,7 @@ from lessonlens.errors import UsageError
 from lessonlens.lesson.settings import Scoring, Settings
 from lessonlens.lesson.vocabulary import BEHAVIOURS
 
-_KEYS = ("score", "student_every_s", "weights", "factors")
+_KEYS = ("score", "student_every_s", "st_step_s", "weights", "factors")
 _FACTORS = [name for name in Scoring.model_fields if name != "weights"]
 
 

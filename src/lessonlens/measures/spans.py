@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 
 def bouts(spans: pd.DataFrame, facet: str) -> pd.DataFrame:
@@ -11,6 +12,11 @@ def bouts(spans: pd.DataFrame, facet: str) -> pd.DataFrame:
     return pd.DataFrame(
         {"start_s": firsts["start_s"].array, "end_s": lasts["end_s"].array, "label": firsts[facet].array}
     )
+
+
+def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """(n, 2): the first index of each run of true values, and the index after its last."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def label_at(spans: pd.DataFrame, facet: str, times: "pd.Series[float]") -> "pd.Series[str]":

@@ -8,6 +8,7 @@ import pandas as pd
 
 from lessonlens.lesson.result import Lesson
 from lessonlens.measures.learning_state import BAND_EDGE
+from lessonlens.measures.looks import look_spans
 from lessonlens.measures.spans import bouts
 from lessonlens.measures.statistics import Statistics
 from lessonlens.measures.students import StudentStatistics, hands_up
@@ -49,12 +50,10 @@ def _facet_lane(lesson: Lesson, statistics: Statistics, facet: str) -> Lane:
 
 def _bar_lanes(lesson: Lesson, students: pd.DataFrame, measured: StudentStatistics) -> list[Lane]:
     at_once = students.groupby("time_s").size()
-    times, every_s = at_once.index.to_numpy(), lesson.info.settings.student_every_s
-    # A look stands for the time until the next one, unless the class goes out of view between them.
-    following = np.append(times[1:], lesson.info.end_s)
-    unbroken = following - times <= 1.5 * every_s
-    looks = pd.DataFrame({"start_s": times, "end_s": np.where(unbroken, following, times + every_s)}, index=times)
-    bar = np.arange(len(times)) // math.ceil(len(times) / _MOST_BARS) + np.cumsum(np.append(False, ~unbroken[:-1]))
+    times = at_once.index.to_numpy()
+    looks = look_spans(times, lesson.info)
+    breaks = looks["start_s"] > looks["end_s"].shift()
+    bar = np.arange(len(times)) // math.ceil(len(times) / _MOST_BARS) + np.cumsum(breaks.to_numpy())
     bars = looks.groupby(bar).agg({"start_s": "min", "end_s": "max"})
     counts = students.groupby(["time_s", "behaviour"]).size().unstack(fill_value=0).groupby(bar).sum()
     percentages = 100 * counts.div(counts.sum(axis=1), axis=0)

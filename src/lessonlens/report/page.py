@@ -10,7 +10,7 @@ from lessonlens.lesson.info import LessonInfo
 from lessonlens.lesson.result import Lesson
 from lessonlens.measures.statistics import Statistics
 from lessonlens.measures.whereabouts import longest_shots
-from lessonlens.report import trust, wording
+from lessonlens.report import research_charts, trust, wording
 from lessonlens.report.assets import asset, import_map
 from lessonlens.report.labels import describe
 from lessonlens.report.lanes import FACET_TITLES, class_lanes, teacher_lanes
@@ -34,7 +34,7 @@ def render_report(lesson: Lesson, statistics: Statistics, folder: Path) -> str:
         charts["recording"] = _recording(info, folder)
     if lesson.students is not None and statistics.students:
         charts["room"] = room_data(lesson, lesson.students, statistics.students)
-    template = _environment().get_template("report.html")
+    template = environment().get_template("report.html")
     return template.render(
         info=without_private_paths(info),
         statistics=statistics,
@@ -55,7 +55,7 @@ def _recording(info: LessonInfo, folder: Path) -> dict[str, Any]:
 
 
 @cache
-def _environment() -> Environment:
+def environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -67,6 +67,8 @@ def _environment() -> Environment:
     environment.filters.update(
         clock=wording.clock, duration=wording.duration, percent=wording.percent, counted=wording.counted
     )
+    environment.filters["figure"] = wording.figure
+    environment.globals["research"] = research_charts
     environment.globals.update(
         asset=asset, import_map=import_map, describe=describe, trust=trust, facet_titles=FACET_TITLES
     )

@@ -28,6 +28,10 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
+def figure(value: float | None, digits: int = 3) -> str:
+    return "undefined" if value is None else f"{value:z.{digits}f}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -1,0 +1,66 @@
+"""Bring a coding's names in line with ours, where that takes no guess about what a code means."""
+
+from collections.abc import Iterable
+
+from lessonlens.lesson.vocabulary import ACTIONS, BEHAVIOURS, PLACES
+from lessonlens.measures.coding import VOCABULARIES, Coding, Event, label_key
+
+_TEACHER = ("teacher", "instructor")
+_FACET_NAMES = {
+    spelling: facet for facet in VOCABULARIES for spelling in (facet, *(f"{who} {facet}" for who in _TEACHER))
+}
+
+
+class Spellings:
+    """Makes "Writing" and "writing " one name, spelled as it is known or else as it was first seen."""
+
+    def __init__(self, known: Iterable[str] = ()) -> None:
+        ours = (label for labels in VOCABULARIES.values() for label in labels)
+        self._by_key = {label_key(name): name for name in (*ours, *known)}
+
+    def __call__(self, name: str) -> str:
+        return self._by_key.setdefault(label_key(name), name.strip())
+
+
+def with_labels(coding: Coding) -> Coding:
+    """A tier whose annotations are all empty is one code. Any other empty annotation says nothing."""
+    named = {event.facet for event in coding.events if event.label}
+    events = (e if e.facet in named else e._replace(label=e.facet, facet="") for e in coding.events)
+    return coding.with_events(event for event in events if event.label)
+
+
+def tidied(coding: Coding, spelled: Spellings | None = None) -> Coding:
+    """One spelling for each label, and a facet for each subject and category."""
+    spelled = spelled or Spellings()
+    facets: dict[str, str] = {}
+
+    def facet_of(event: Event) -> str:
+        name = " ".join(f"{event.subject} {event.facet}".split())
+        key = label_key(event.facet if label_key(event.subject) == label_key(event.facet) else name)
+        return _FACET_NAMES.get(key) or facets.setdefault(key, name)
+
+    return coding.with_events(Event(e.start_s, e.end_s, spelled(e.label), facet_of(e)) for e in coding.events)
+
+
+def in_our_facets(coding: Coding) -> Coding:
+    """Call the one tier that holds the most of our actions `action`, and likewise `place`. They may share a tier."""
+    for facet, vocabulary in (("place", PLACES), ("action", ACTIONS)):
+        tiers = coding.by_facet()
+        found = {
+            tier: len(vocabulary.keys() & {event.label for event in events})
+            for tier, events in tiers.items()
+            if tier not in VOCABULARIES and not _is_of_students(tier, {event.label for event in events})
+        }
+        best = [tier for tier, n in found.items() if n and n == max(found.values())]
+        if facet not in tiers and len(best) == 1:
+            whole = facet == "action" or not any(event.label in ACTIONS for event in tiers[best[0]])
+            coding = coding.with_events(
+                e._replace(facet=facet) if e.facet == best[0] and (whole or e.label in vocabulary) else e
+                for e in coding.events
+            )
+    return coding
+
+
+def _is_of_students(tier: str, labels: set[str]) -> bool:
+    # Teachers and students both write.
+    return "student" in tier.casefold() or len(BEHAVIOURS.keys() & labels) > len(ACTIONS.keys() & labels)
