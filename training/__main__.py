@@ -45,7 +45,9 @@ def answer_teachers(data: Path, moments: pd.DataFrame, models_for: dict[str, Mod
     answers = []
     for file, labelled in track(moments.groupby("file"), "Analysing teachers that each head has not seen"):
         recording = open_recording([data / str(file)])
-        lesson = observe(recording, "scored", Settings(students=False), models_for[labelled.group.iloc[0]], lambda *_: None)
+        lesson = observe(
+            recording, "scored", Settings(students=False), models_for[labelled.group.iloc[0]], lambda *_: None
+        )
         answers.append(teacher_answers(lesson, labelled))
     return pd.concat(answers)
 
@@ -76,7 +78,9 @@ def main() -> None:
         scores += [accuracy(rows, facet, str(name)) for facet in ("action", "place", "slides")]
         print(describe(scores[-3]), calibration(rows.answer_confidence, rows.action == rows.answer_action), sep="\n")
         print(*map(describe, scores[-2:]), sep="\n")
-    save_heads(as_heads(fit_teacher_heads(examples, models.heads.by_name), models.heads, accuracy=tuple(scores)), SHIPPED)
+    save_heads(
+        as_heads(fit_teacher_heads(examples, models.heads.by_name), models.heads, accuracy=tuple(scores)), SHIPPED
+    )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Fit a linear head as a small correction to the head that phrases give."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -23,6 +24,9 @@ class Examples:
     def __getitem__(self, rows: np.ndarray) -> Self:
         return type(self)(self.features[rows], self.labels[rows], self.groups[rows], self.files[rows])
 
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+
     def allowed(self, labels: tuple[str, ...]) -> np.ndarray:
         return np.array([[label in truth.split("|") for label in labels] for truth in self.labels])
 
@@ -41,6 +45,15 @@ class Examples:
         """Count every example, but temper groups of over `group_size` files."""
         files = pd.Series(self.files).groupby(self.groups).transform("nunique")
         return np.asarray((group_size / files).clip(upper=1) ** 0.6)
+
+
+def collect(rows: list[tuple[str, np.ndarray, str, str, str]]) -> dict[str, Examples]:
+    """Sort rows of head, features, label, group and file by head. One without a label is dropped."""
+    by_head = defaultdict(list)
+    for head, *fields in rows:
+        if fields[1]:
+            by_head[head].append(fields)
+    return {head: Examples(*map(np.array, zip(*found, strict=True))) for head, found in by_head.items()}
 
 
 def assign_folds(groups: pd.Series) -> dict[str, int]:

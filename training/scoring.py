@@ -46,4 +46,6 @@ def calibration(confidence: pd.Series, right: pd.Series) -> str:
     """How often answers were right, by the confidence that they came with."""
     table = pd.DataFrame({"confidence": confidence, "right": right})
     bins = table.groupby(pd.cut(confidence, [0, 0.5, 0.7, 0.9, 1]), observed=True)
-    return "    " + "; ".join(f"said {rows.confidence.mean():.2f}, right {rows.right.mean():.2f} (n={len(rows)})" for _, rows in bins)
+    return "    " + "; ".join(
+        f"said {rows.confidence.mean():.2f}, right {rows.right.mean():.2f} (n={len(rows)})" for _, rows in bins
+    )

@@ -1,6 +1,5 @@
 """Run the pretrained models over the labelled teachers, to get the examples for each head."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from lessonlens.recognition.candidates import SURVEY_PIXELS, person_at, shortlis
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.prominence import prominence
 from lessonlens.recognition.views import TIGHT, WIDE, around, scene
-from training.fitting import Examples
+from training.fitting import Examples, collect
 from training.mock_slides import pictured
 
 Example = tuple[str, np.ndarray, str]  # the head, the features, the label
@@ -24,17 +23,15 @@ Example = tuple[str, np.ndarray, str]  # the head, the features, the label
 
 def teacher_examples(data: Path, moments: pd.DataFrame, models: Models) -> dict[str, Examples]:
     rng = np.random.default_rng(0)
-    rows = defaultdict(list)
+    rows = []
     for file, in_file in track(moments.groupby("file"), "Looking at the teachers"):
         recording = open_recording([data / str(file)])
         for step, moment in enumerate(in_file.itertuples()):
             picture = recording.frame_at(moment.time_s).rgb(1920)
             # Within a clip, only the action changes fast enough to need every moment.
             examples = _examples(picture, moment, models, rng, action_only=step % 6 > 0)
-            for head, features, label in examples:
-                if label:
-                    rows[head].append((features, label, moment.group, file))
-    return {head: Examples(*map(np.array, zip(*found, strict=True))) for head, found in rows.items()}
+            rows += [(*example, moment.group, file) for example in examples]
+    return collect(rows)
 
 
 def _examples(
@@ -49,7 +46,7 @@ def _examples(
     if teacher is None and moment.action != ABSENT:
         return
     if not action_only:
-        yield from _who_examples(picture, people, teacher, models)
+        yield from who_examples(picture, people, teacher, models)
     if teacher is None:
         return
     box = people.boxes[teacher]
@@ -73,7 +70,7 @@ def _teacher(people: People, picture: np.ndarray, moment: Any) -> int | None:
     return person_at(people, moment.x * picture.shape[1], moment.y * picture.shape[0])
 
 
-def _who_examples(picture: np.ndarray, people: People, teacher: int | None, models: Models) -> Iterator[Example]:
+def who_examples(picture: np.ndarray, people: People, teacher: int | None, models: Models) -> Iterator[Example]:
     cues = prominence(people, (picture.shape[1], picture.shape[0]))
     is_teacher = (
         np.zeros(len(people), bool) if teacher is None else overlaps(people.boxes, people.boxes[[teacher]])[:, 0] > 0.55

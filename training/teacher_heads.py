@@ -9,14 +9,16 @@ from lessonlens.recognition.heads import Head
 from lessonlens.recognition.prominence import CUES
 from training.fitting import Examples, fit_calibrated
 
-POSES = """with one arm stretched out to the side; with an arm raised high; with both arms down; with arms crossed;
-with hands clasped; with hands in pockets; with hands behind the back; with both arms spread wide; gesturing with open
-hands; seen from behind; seen from the side; facing the camera; looking down; looking at the board; looking at the
+POSES = """
+with one arm stretched out to the side; with an arm raised high; with both arms down; with arms crossed; with hands
+clasped; with hands in pockets; with hands behind the back; with both arms spread wide; gesturing with open hands;
+seen from behind; seen from the side; facing the camera; looking down; looking at the board; looking at the
 audience; bending over; leaning forward; standing upright; sitting; crouching; walking; standing still; holding a
-microphone; holding a book; holding up a sheet of paper; holding up an object; holding a piece of chalk; holding a stick;
-reading from notes; pointing up; pointing to the left; pointing at a screen; touching a screen; writing; drawing; wiping;
-typing; speaking; smiling; waving; bowing; next to a child; alone; helping a student; presenting; demonstrating an
-experiment"""
+microphone; holding a book; holding up a sheet of paper; holding up an object; holding a piece of chalk; holding a
+stick; reading from notes; pointing up; pointing to the left; pointing at a screen; touching a screen; writing;
+drawing; wiping; typing; speaking; smiling; waving; bowing; next to a child; alone; helping a student; presenting;
+demonstrating an experiment
+"""
 # An action with no footage borrows the correction of the one that looks most like it, and differs by its phrases.
 UNSEEN = {"erasing": "writing", "bowing": "explaining"}
 UNSEEN_LEAD = 1.0  # log odds by which the seen action still leads in its most confusable examples

@@ -15,6 +15,7 @@ from lessonlens.recognition.heads import DESCRIPTION
 @dataclass(frozen=True)
 class SecondPass:
     facet: str
+    labels: list[str]
     relabel: Callable[[Lesson, Recording, Callable[[float, float], None]], Lesson]
 
 
@@ -48,5 +49,7 @@ def _second_pass(folder: Path) -> SecondPass:
     model = load_model(folder)
     _ = model.encoders  # a missing encoder must show now, and not after the first pass
     return SecondPass(
-        model.description.facet, lambda lesson, recording, advance: relabel(lesson, recording, model, advance)
+        model.description.facet,
+        model.labels,
+        lambda lesson, recording, advance: relabel(lesson, recording, model, advance),
     )

@@ -37,7 +37,7 @@ def sizes(boxes: np.ndarray) -> np.ndarray:
 
 
 def centres(boxes: np.ndarray) -> np.ndarray:
-    return np.asarray(boxes[..., 2:] + boxes[..., :2]) / 2
+    return np.asarray((boxes[..., 2:] + boxes[..., :2]) / 2)
 
 
 def areas(boxes: np.ndarray) -> np.ndarray:

@@ -20,7 +20,8 @@ class Camera:
         self._last: Moment | None = None
         self._take = self._shot = 0
         self._shot_to_take = self._key_to_take = np.eye(3)
-        self._key = self._landmarks = np.zeros(0)
+        self._key: np.ndarray = np.zeros(0)
+        self._landmarks: np.ndarray = np.zeros(0)
 
     def interrupt(self) -> None:
         """Start a new take with the next frame."""

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from lessonlens.recognition.models import Models
-from lessonlens.recognition.views import MEDIUM, TIGHT, WIDE, around, upper_body
+from lessonlens.recognition.views import CLOSE, MEDIUM, TIGHT, WIDE, WITH_DESK, around, upper_body
 
-# Receives "teacher" or "student", the time, the boxes (n, 4) in fractions of the frame, and their embeddings (n, width).
+# Receives "teacher" or "student", the time, boxes (n, 4) in fractions of the frame, and their embeddings (n, width).
 Keep = Callable[[str, float, np.ndarray, np.ndarray], None]
 
 
@@ -21,5 +21,8 @@ def describe_teacher(models: Models, picture: np.ndarray, box: np.ndarray, *, th
 
 
 def describe_students(models: Models, picture: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-    """A row per box, which is in pixels."""
-    return models.encoder.embed(picture, [upper_body(box) for box in boxes])
+    """A row per box, which is in pixels: the encoder's embedding and then, if the model reads it, the posture."""
+    parts = [models.encoder.embed(picture, [upper_body(box, WITH_DESK) for box in boxes])]
+    if models.posture:
+        parts.append(models.posture.embed(picture, [upper_body(box, CLOSE) for box in boxes]))
+    return np.hstack(parts)

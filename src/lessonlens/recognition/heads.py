@@ -42,6 +42,7 @@ class Description(Frozen):
     name: str
     revision: str
     encoder: str
+    backbone: str | None = None  # reads the students' posture
     labels: dict[str, tuple[str, ...]]  # of each head
     accuracy: tuple[Accuracy, ...] = ()
 

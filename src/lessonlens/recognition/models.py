@@ -10,6 +10,7 @@ from lessonlens.perception.detector import DEFAULT_DETECTOR, Detector
 from lessonlens.perception.encoder import DEFAULT_ENCODER, Encoder
 from lessonlens.perception.voice import VoiceDetector
 from lessonlens.recognition.heads import SHIPPED, Heads, load_heads
+from lessonlens.recognition.posture import Posture
 from lessonlens.recognition.prompts import prompt_heads
 
 PROMPTS = "prompts"
@@ -25,9 +26,18 @@ class Models:
     def voice(self) -> VoiceDetector:
         return VoiceDetector()
 
-    def refs(self, *, with_voice: bool) -> dict[str, ModelRef]:
+    @cached_property
+    def posture(self) -> Posture | None:
+        backbone = self.heads.description.backbone
+        return Posture(backbone) if backbone else None
+
+    def refs(self, *, with_voice: bool, with_posture: bool) -> dict[str, ModelRef]:
         used = {"detector": self.detector.ref, "encoder": self.encoder.ref, "heads": self.heads.ref}
-        return used | {"voice": self.voice.ref} if with_voice else used
+        if with_voice:
+            used["voice"] = self.voice.ref
+        if with_posture and self.posture:
+            used["posture"] = self.posture.ref
+        return used
 
 
 def load_models(model: str | Path | None = None, *, encoder: str | None = None, detector: str | None = None) -> Models:

@@ -11,6 +11,7 @@ import numpy as np
 
 from lessonlens.lesson.info import LessonInfo
 from lessonlens.lesson.result import Lesson
+from lessonlens.lesson.scores import with_scores
 from lessonlens.lesson.settings import Settings
 from lessonlens.media import Frame, Gap, Recording
 from lessonlens.recognition.camera import Camera
@@ -19,6 +20,7 @@ from lessonlens.recognition.hints import resolve_hint
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.moment import Moment
 from lessonlens.recognition.speech import speech_per_step
+from lessonlens.recognition.students import ClassWatch
 from lessonlens.recognition.timeline import position_table, teacher_table
 from lessonlens.recognition.watching import STRETCH, TICK_S, TeacherWatch
 
@@ -38,6 +40,7 @@ def observe(
     keep = keep or (lambda *_: None)
     hints = [resolve_hint(hint, recording, models.detector) for hint in settings.teacher_at]
     teacher = TeacherWatch(models, hints, keep, moving=moving)
+    students = ClassWatch(models, teacher, keep, every_s=settings.student_every_s, moving=moving)
     gaps: list[Gap] = []
     size = recording.frame_size
     stopped = threading.Event()
@@ -47,6 +50,8 @@ def observe(
         try:
             for moments in stretches:
                 teacher.watch(moments)
+                if settings.students:
+                    students.watch(moments)
                 size = moments[0].size
                 progress(moments[-1].time_s - start_s, end_s - start_s)
             spoken = speech.result() if speech else np.full(len(edges) - 1, "")
@@ -60,12 +65,15 @@ def observe(
         start_s=start_s,
         end_s=end_s,
         settings=settings,
-        models=models.refs(with_voice=recording.has_sound),
+        models=models.refs(with_voice=recording.has_sound, with_posture=settings.students),
         accuracy=models.heads.description.accuracy,
         warnings=(*recording.problems, *_damage_warning(gaps), *([DEAD_TRACK] if speech and not any(spoken) else [])),
     )
     table = teacher_table(teacher.sights, edges, spoken, models.heads, moving=moving)
-    return Lesson(info, table, position_table(teacher.sights, size, students=settings.students))
+    positions = position_table(teacher.sights, size, students=settings.students)
+    if not settings.students:
+        return Lesson(info, table, positions)
+    return with_scores(Lesson(info, table, positions, *students.tables()))
 
 
 def _edges(recording: Recording, start_s: float, end_s: float) -> np.ndarray:
@@ -104,9 +112,9 @@ def _stretches(frames: Iterable[Frame | Gap], gaps: list[Gap], *, moving: bool) 
 def _read_ahead(stretches: Iterator[list[Moment]]) -> Generator[list[Moment], None, None]:
     """Decode the next stretch while the models work on this one."""
     with ThreadPoolExecutor(1) as decoder:
-        upcoming = decoder.submit(next, stretches, [])
+        upcoming = decoder.submit(lambda: next(stretches, []))
         while stretch := upcoming.result():
-            upcoming = decoder.submit(next, stretches, [])
+            upcoming = decoder.submit(lambda: next(stretches, []))
             yield stretch
 
 

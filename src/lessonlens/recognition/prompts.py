@@ -1,8 +1,11 @@
 """Heads made from phrases alone: the start of every fitted head, and the whole of `--model prompts`."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from lessonlens.perception.encoder import DEFAULT_ENCODER, embed_phrases
+from lessonlens.recognition.behaviour import CONTEXT
 from lessonlens.recognition.heads import Description, Head, Heads
 from lessonlens.recognition.prominence import CUES
 
@@ -77,6 +80,34 @@ PHRASES = {
             "a presentation slide",
         ],
     },
+    "behaviour": {
+        "listening": [
+            "a student sitting and listening, looking ahead",
+            "a student looking up at the teacher",
+            "a pupil sitting upright and paying attention",
+            "a student facing forward",
+        ],
+        "reading": [
+            "a student reading a book, looking down",
+            "a student looking down at the desk",
+            "a pupil reading a textbook",
+        ],
+        "writing": ["a student writing with a pen", "a pupil writing in a notebook", "a student taking notes"],
+        "raising_hand": [
+            "a student raising a hand",
+            "a pupil with one hand up in the air",
+            "a person raising an arm to ask a question",
+        ],
+        "phone": ["a student using a mobile phone", "a student looking at a smartphone"],
+        "sleeping": ["a student sleeping on the desk", "a student asleep with the head on the arms"],
+        "chin_on_hand": ["a student resting chin on hand", "a person with the head propped on one hand"],
+        "turning": [
+            "a student turning the head to look sideways",
+            "a student turning around to look behind",
+            "a student talking to a neighbour",
+        ],
+        "standing": ["a student standing up", "a pupil standing beside a desk"],
+    },
     "teacher": {
         "no": [
             "a student sitting at a desk",
@@ -123,5 +154,6 @@ def prompt_heads(encoder: str = DEFAULT_ENCODER) -> Heads:
     guess = np.array([np.zeros(len(CUES)), [PROMINENCE_GUESS.get(cue, 0.0) for cue in CUES]])
     heads["prominent"] = prominent = Head(("no", "yes"), guess, np.array([0, PROMINENCE_GUESS_BIAS]))
     heads["teacher"] = Head(prominent.labels, np.hstack([heads["teacher"].weight, guess]), prominent.bias)
+    heads["behaviour"] = replace(heads["behaviour"], weight=np.pad(heads["behaviour"].weight, [(0, 0), (0, CONTEXT)]))
     labels = {name: head.labels for name, head in heads.items()}
     return Heads(Description(name="prompts", revision="1", encoder=encoder, labels=labels), heads)

@@ -1,5 +1,7 @@
 """Turn probabilities at even steps into labels that hold steady."""
 
+import itertools
+
 import numpy as np
 
 SWITCH_COST = 1.0  # log probability
@@ -27,4 +29,4 @@ def runs(values: np.ndarray) -> list[slice]:
     """The stretches over which `values`, a column or several, stay the same."""
     rows = values.reshape(len(values), -1)
     edges = [0, *(np.flatnonzero((rows[1:] != rows[:-1]).any(axis=1)) + 1), len(rows)]
-    return [slice(start, end) for start, end in zip(edges, edges[1:], strict=False)]
+    return [slice(start, end) for start, end in itertools.pairwise(edges)]

@@ -6,6 +6,8 @@ from lessonlens.perception.people import centres, sizes
 
 # Sides of the square around a person, in lengths of the person's box.
 TIGHT, MEDIUM, WIDE = 1.15, 1.45, 1.9
+# Sides of the square around a student, in spans of their upper body.
+CLOSE, WITH_DESK = 1.05, 1.55
 
 
 def around(box: np.ndarray, scale: float) -> np.ndarray:
@@ -13,12 +15,12 @@ def around(box: np.ndarray, scale: float) -> np.ndarray:
     return np.concatenate([centres(box) - half, centres(box) + half])
 
 
-def upper_body(box: np.ndarray) -> np.ndarray:
+def upper_body(box: np.ndarray, scale: float) -> np.ndarray:
     """A student's head, arms and desk, whether or not the box reaches down to the feet."""
     width, height = sizes(box)
     span = np.clip(np.sqrt(width * height), 0.9 * width, 1.35 * width)
-    centre = np.array([centres(box)[0], box[1] + 0.5 * span])
-    return np.concatenate([centre - 0.775 * span, centre + 0.775 * span])
+    centre = np.array([centres(box)[0], box[1] + (0.25 + 0.16 * scale) * span])
+    return np.concatenate([centre - scale * span / 2, centre + scale * span / 2])
 
 
 def scene(picture: np.ndarray, *, thorough: bool) -> list[np.ndarray]:

@@ -1,0 +1,75 @@
+"""Run the pretrained models over the labelled students, as an analysis would."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from rich.progress import track
+
+from lessonlens.lesson.vocabulary import NO
+from lessonlens.media import open_recording
+from lessonlens.perception.people import People
+from lessonlens.recognition.behaviour import with_context
+from lessonlens.recognition.crowd import find_everyone, same_person
+from lessonlens.recognition.describing import describe_students
+from lessonlens.recognition.models import Models
+from lessonlens.recognition.seats import NEW_SEAT_SCORE
+from lessonlens.recognition.views import WIDE, around
+from training.fitting import Examples, collect
+from training.matching import match
+from training.teacher_examples import Example, who_examples
+
+
+def student_examples(data: Path, truth: pd.DataFrame, models: Models) -> dict[str, Examples]:
+    rng = np.random.default_rng(0)
+    rows = []
+    for file, labelled in track(truth[truth.behaviour != ""].groupby("file"), "Looking at the students"):
+        picture = open_recording([data / str(file)]).frame_at(0).rgb()
+        rows += [(*example, labelled.group.iloc[0], file) for example in _examples(picture, labelled, models, rng)]
+    return collect(rows)
+
+
+def _examples(
+    picture: np.ndarray, labelled: pd.DataFrame, models: Models, rng: np.random.Generator
+) -> Iterator[Example]:
+    size = picture.shape[1], picture.shape[0]
+    people = find_everyone(models.detector, picture)
+    people = people[people.scores >= NEW_SEAT_SCORE]
+    matches = match(labelled, people.boxes / (size * 2))
+    if not matches:
+        return
+    rows, labels = list(matches.values()), labelled.behaviour.iloc[list(matches)]
+    seen = describe_students(models, picture, people.boxes[rows])
+    # Only the labelled students are described, so the others count for their boxes and look like the typical one.
+    described = np.tile(np.median(seen, axis=0), (len(people), 1))
+    described[rows] = seen
+    features = with_context(described, people, size, models.encoder.width)[rows]
+    features[:, -1] = with_context(seen, people[rows], size, models.encoder.width)[:, -1]
+    for row, label, accepted in zip(features, labels, labelled.accepted.iloc[list(matches)], strict=True):
+        yield "behaviour", row, accepted or label
+    seated = [row for row, label in zip(rows, labels, strict=True) if label != "standing"]
+    if seated:
+        box = people.boxes[rng.choice(seated)]
+        yield "depicted", models.encoder.embed(picture, [around(box, WIDE)])[0], NO
+    if len(seated) > 1:
+        yield from _close_up_examples(picture, people[seated], models, rng)
+
+
+def _close_up_examples(
+    picture: np.ndarray, students: People, models: Models, rng: np.random.Generator
+) -> Iterator[Example]:
+    """Two or three students filling the frame: few people in view does not make one of them the teacher."""
+    one = students.boxes[rng.integers(len(students))]
+    nearest = students.boxes[np.argsort(np.abs(students.boxes - one).sum(axis=1))[:2]]
+    corners = np.concatenate([nearest[:, :2].min(axis=0), nearest[:, 2:].max(axis=0)])
+    extent = np.tile(corners[2:] - corners[:2], 2)
+    window = (
+        (corners + extent * rng.uniform(0, 0.3, 4) * [-1, -1.5, 1, 0]).clip(0, picture.shape[1::-1] * 2).astype(int)
+    )
+    if (nearest[:, 2] - nearest[:, 0]).min() < 60:
+        return
+    close_up = np.ascontiguousarray(picture[window[1] : window[3], window[0] : window[2]])
+    shown = People(nearest - np.tile(window[:2], 2), np.full(2, 0.998))
+    if not same_person(shown.boxes[:1], shown.boxes[1:]).any():
+        yield from who_examples(close_up, shown, None, models)
