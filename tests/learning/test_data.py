@@ -1,6 +1,7 @@
 """From what users have to examples and their pixels."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -81,6 +82,7 @@ def test_another_column_can_hold_the_labels(examples_of):
         ("file,label\na.mp4,x\ngone.mp4,y\n", "line 3: .*gone.mp4 does not exist"),
         ("file,start,end,label\na.mp4,8,1:30,x\n", "line 2: 90 s is past the end of a.mp4, which lasts 10.0 s"),
         ("file,start,end,label\na.mp4,8,2,x\n", "comes before the start"),
+        ("file,start,end,label\na.mp4,n/a,2,x\n", "an end but no start"),
         ("file,x1,y1,x2,y2,label\nb.png,0.5,0.5,0.1,0.9,x\n", "inside out"),
         ("file,x,y,label\nb.png,0.5,,x\n", "only some of x, y"),
         ("file,x,y,label\nb.png,500,20,x\n", "outside b.png"),
@@ -105,13 +107,24 @@ def test_folders_name_the_labels_and_the_groups(tmp_path):
         read_annotations([tmp_path / "group work"])
 
 
+def test_a_list_of_classes_can_be_plain_text(tmp_path):
+    (tmp_path / "codes.txt").write_text(
+        "Group\N{NO-BREAK SPACE}work: pupils talk, in groups\n\nWriting: at the board\n", "utf-8"
+    )
+    described = read_annotations([tmp_path / "codes.txt"]).described
+    assert {name: label.description for name, label in described.items()} == {
+        "Group work": "pupils talk, in groups",
+        "writing": "at the board",
+    }
+
+
 def test_a_point_becomes_the_box_of_the_person_there(examples_of, monkeypatch, tmp_path, caplog):
     class Detector:
         def people(self, picture, **_):
             return People(np.array([[0.0, 0, 12, 16], [24, 8, 36, 32]]), np.ones(2))
 
     examples = examples_of("file,x,y,label\nb.png,0.6,0.4,x\nb.png,0.9,0.1,x\n")
-    monkeypatch.setattr(locating, "load_models", lambda: type("Models", (), {"detector": Detector()}))
+    monkeypatch.setattr(locating, "load_models", lambda: SimpleNamespace(detector=Detector()))
     for _ in range(2):
         [found] = locating.with_people_found(examples, "teacher", FeatureCache(tmp_path / "cache"), progress=False)
         assert found.sample.box == (0.5, 0.25, 0.75, 1)
@@ -132,6 +145,13 @@ def test_a_damaged_stretch_is_skipped_and_named_once(tmp_path, caplog):
     inputs, kept = Extractor(Sampling(size=(16, 16))).extract_all(samples)
     assert (kept.tolist(), inputs["pixels"].shape) == ([0, 1], (2, 4, 16, 16, 3))
     assert caplog.text.count("a.mp4") == 1
+
+
+def test_too_little_disk_space_is_explained(tmp_path, monkeypatch):
+    sample = Sample(footage_of(write_photo(tmp_path / "a.png")), 0, 0)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=1000))
+    with pytest.raises(DataError, match="TMPDIR"):
+        Extractor(Sampling()).extract_all([sample])
 
 
 def test_a9_a_frame_is_fitted_and_padded(tmp_path):

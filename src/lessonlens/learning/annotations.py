@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lessonlens.errors import DataError
+from lessonlens.formats.input_file import read_text
 from lessonlens.formats.table_file import Row, column_key, read_table
 from lessonlens.learning.labels import Label, Spellings
 from lessonlens.lesson.tables import BOX
@@ -21,6 +22,7 @@ COLUMNS = {
     **dict.fromkeys((*BOX, "x", "y", "kind", "rating", "weight"), ()),
     "description": ("definition", "meaning"),
 }
+CLASS_LINE = re.compile(r"([^:\t]+):\s(.*)")
 GROUP_IN_NAME = re.compile(r"(?:^|[_-])(g\d+)[_-]")  # as in UCF101's v_Archery_g08_c01
 
 
@@ -54,6 +56,8 @@ def read_annotations(paths: Iterable[Path], *, column: str | None = None, known:
         table = path / "truth.csv" if path.is_dir() else path
         if not table.is_file():
             found.items += _read_folders(path)
+        elif table.suffix.lower() == ".txt" and (listed := _listed_classes(table)):
+            found.described |= listed
         elif table.suffix.lower() in TABLE_SUFFIXES:
             _read_table(table, column, found)
         else:
@@ -73,6 +77,12 @@ def _read_folders(root: Path) -> Iterator[Annotation]:
     for file, (label, *folders, name) in in_classes:
         named = GROUP_IN_NAME.search(name)
         yield Annotation(file, (label,), str(root), group=folders[0] if folders else named and named[1])
+
+
+def _listed_classes(path: Path) -> dict[str, Label]:
+    """From lines of "label: description"; nothing if the file has any other kind of line."""
+    lines = [CLASS_LINE.fullmatch(line) for line in read_text(path).splitlines() if line.strip()]
+    return {line[1]: Label(name=line[1], description=line[2].strip()) for line in lines if line and all(lines)}
 
 
 def _read_table(path: Path, column: str | None, found: Annotations) -> None:
@@ -103,14 +113,16 @@ def _annotation(row: Row, column: str) -> Annotation:
         problem = f"{file} does not exist" if row.text("file") else "the file is not given"
         raise row.error(f"{problem}. Paths count from the table's folder; correct the name or remove the row.")
     start_s, end_s = row.seconds("start"), row.seconds("end")
-    if end_s is not None and end_s < (start_s or 0):
+    if start_s is None and end_s is not None:
+        raise row.error("there is an end but no start. Fill in the start, or remove the row.")
+    if start_s is not None and end_s is not None and end_s < start_s:
         raise row.error(f"the end, {end_s:g} s, comes before the start, {start_s:g} s. Correct the times.")
     return Annotation(
         file,
         tuple(label for label in row.text(column).split("|") if label.strip()),
         f"{row.path}, line {row.line}",
         group=row.text("group").casefold() or None,
-        start_s=0.0 if start_s is None and end_s is not None else start_s,
+        start_s=start_s,
         end_s=end_s,
         box=_box(row),
         rating=_score(row, "rating"),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from lessonlens.errors import RecordingError
 from lessonlens.learning.samples import Sample
@@ -16,14 +16,17 @@ from lessonlens.recognition.moment import PICTURE_SIDE
 from lessonlens.recognition.views import MEDIUM, around, upper_body
 
 Side = Annotated[int, Field(ge=16)]
+Margins = Annotated[
+    tuple[PositiveFloat, ...], Field(min_length=1), BeforeValidator(lambda given: np.ravel(given).tolist())
+]
 
 
 class Sampling(Frozen):
     window_s: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 3.0
     frames: PositiveInt = 4
     # The side of the square around a person, in lengths of their box. Successive frames take these in turn.
-    margins: Annotated[tuple[PositiveFloat, ...], Field(min_length=1)] = (MEDIUM,)
-    upper_body: bool = False  # the square around the head, arms and desk stands in for the box
+    margins: Margins = (MEDIUM,)
+    upper_body: bool = False  # the square is around the head, arms and desk, however far down the box reaches
     size: tuple[Side, Side] = (120, 180)  # height and width, for the networks that read pixels
 
 
@@ -47,7 +50,7 @@ class ClipCutter:
             window = np.array([0, 0, *picture.shape[1::-1]], float)
             if sample.box is not None:
                 box = np.multiply(sample.box, np.tile(window[2:], 2))
-                window = around(upper_body(box) if self._sampling.upper_body else box, margins[index % len(margins)])
+                window = (upper_body if self._sampling.upper_body else around)(box, margins[index % len(margins)])
             if not stretched:
                 half = (sizes(window) / [width, height]).max() * side / 2
                 window = np.concatenate([centres(window) - half, centres(window) + half])

@@ -1,6 +1,7 @@
 """From samples to what networks read: pixels, or what frozen encoders see in them."""
 
 import logging
+import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from lessonlens.errors import RecordingError
+from lessonlens.errors import DataError, RecordingError
 from lessonlens.learning.clips import ClipCutter, Sampling, frame_times
 from lessonlens.learning.samples import Sample
 from lessonlens.perception.backbone import Backbone
@@ -68,8 +69,7 @@ class Extractor:
                 continue
             for name, array in inputs.items():
                 if name not in stacked:
-                    with tempfile.TemporaryFile() as file:
-                        stacked[name] = np.memmap(file, array.dtype, "w+", shape=(len(samples), *array.shape))
+                    stacked[name] = _rows_on_disk(len(samples), array, sum(one.nbytes for one in inputs.values()))
                 stacked[name][len(kept)] = array
             kept.append(index)
         return {name: rows[: len(kept)] for name, rows in stacked.items()}, np.array(kept, int)
@@ -92,6 +92,16 @@ class Extractor:
             for key, names in zip(keys, (["semantics"], MAPS), strict=False):
                 self.cache.put(key, {name: seen[name] for name in names})
         return seen
+
+
+def _rows_on_disk(count: int, row: np.ndarray, bytes_per_sample: int) -> np.ndarray:
+    folder, needed = tempfile.gettempdir(), count * bytes_per_sample
+    if shutil.disk_usage(folder).free < needed:  # running out in a mapped file kills the process without a word
+        raise DataError(
+            f"{folder} lacks the {needed / 1e9:.1f} GB that these examples need. Set TMPDIR to a larger disk."
+        )
+    with tempfile.TemporaryFile() as file:
+        return np.memmap(file, row.dtype, "w+", shape=(count, *row.shape))
 
 
 def _per_frame(model: Backbone, clip: np.ndarray, map_sides: tuple[int, ...]) -> Inputs:

@@ -25,7 +25,7 @@ class Spellings:
         self._by_key = {_key(name): name for name in (*BUILT_IN, *known)}
 
     def __call__(self, name: str) -> str:
-        return self._by_key.setdefault(_key(name), name.strip())
+        return self._by_key.setdefault(_key(name), " ".join(name.split()))
 
 
 def _key(name: str) -> str:

@@ -17,7 +17,7 @@ from lessonlens.networks.linear import LinearOptions
 from lessonlens.networks.losses import LossOptions
 from lessonlens.networks.tbrnet import TBRNetOptions
 from lessonlens.perception.encoder import DEFAULT_ENCODER
-from lessonlens.recognition.views import TIGHT, WIDE
+from lessonlens.recognition.views import TIGHT, WIDE, WITH_DESK
 
 NetworkOptions = LinearOptions | TBRNetOptions | Cnn3dOptions | ConvLstmOptions | CnnLstmOptions | DualBranchOptions
 
@@ -90,7 +90,7 @@ def build_recipe(
     flat: dict[str, object] = {}
     if subject == "student":
         # Balanced in full, as the rare behaviours are the ones that people look for.
-        flat |= {"upper_body": True, "margins": (1,), "balance": 1}
+        flat |= {"upper_body": True, "margins": (WITH_DESK,), "balance": 1}
     elif architecture == "linear":
         flat |= {"margins": (TIGHT, WIDE)}
     flat |= {**_ENCODERS[architecture], **PRESETS[preset][architecture], **settings}
