@@ -101,6 +101,7 @@ def test_overlapping_codes_are_each_their_own_table():
         ([[1, 4], [0, 5]], False),
     ]
     assert found.percent == 0.8
+    assert any("A's codes overlap, first at 5 s" in note for note in found.notes)
 
 
 def test_an_unnamed_tier_is_recognised_by_its_codes():

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from lessonlens.errors import DataError, UsageError
+from lessonlens.errors import UsageError
 from lessonlens.formats.output_file import write_outputs
 from lessonlens.formats.reading import chosen, prepared, read_codings
 from lessonlens.lesson.result import Lesson
 from lessonlens.measures.agreement import Agreement
-from lessonlens.measures.coding import Coding, label_key, lesson_coding
+from lessonlens.measures.coding import Coding, lesson_coding
 from lessonlens.measures.copus import Interval
-from lessonlens.measures.naming import in_our_facets
+from lessonlens.measures.naming import only_tier
 from lessonlens.measures.slices import Gaps, Slicing
 from lessonlens.measures.two_coders import coder_agreement
 from lessonlens.options import Time, parse_time
@@ -84,11 +84,7 @@ def _only(coding: Coding, tier: str | None) -> Coding:
         return coding
     if coding.sheet:
         raise UsageError(f"{coding.name} is a COPUS sheet, which has no tiers. Leave out --tier.")
-    for named in (coding, in_our_facets(coding)):
-        if events := [event for event in named.events if label_key(event.facet or "label") == label_key(tier)]:
-            return named.with_events(events)
-    tiers = ", ".join(repr(facet or "label") for facet in coding.by_facet())
-    raise DataError(f"{coding.name} has no tier {tier!r}. Choose among {tiers}.")
+    return only_tier(coding, tier, coding.name)
 
 
 def _shifted(coding: Coding, shift: Time) -> Coding:

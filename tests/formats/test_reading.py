@@ -83,7 +83,9 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
 
 
 def test_a_column_may_name_its_facet(read):
-    coding = read("codes.csv", "start,end,Action,place\n0,5,writing,\n5,9,walking,among\n")
+    coding = read(
+        "codes.csv", "start,end,Action,place,subject,status\n0,5,writing,,Maths,done\n5,9,walking,among,Maths,\n"
+    )
     assert {facet: len(events) for facet, events in coding.by_facet().items()} == {"action": 2, "place": 1}
 
 
@@ -109,7 +111,7 @@ def test_todays_boris_export_names_all_its_files(read):
         ("a.csv", BORIS_HEADER + "1,,a,START\n2,,a,START\n3,,a,STOP\n", "line 2: the state 'a'.*never closed"),
         ("a.csv", BORIS_HEADER + "3,,a,STOP\n", "line 2: 'a' stops without having started"),
         ("a.csv", "min,L,W,Lec,RtW,W,TW\n0,1,,1,,,\n", "cell G1: 'TW' is there twice"),
-        ("a.csv", "min,L,Lec,RtW\n0,1,1,\n,1,,\n4,1,,\n", "cell B3.*no minute or number"),
+        ("a.csv", "min,L,Lec,RtW\n0,1,1,\n?,1,,\n4,1,,\n", "cell B3.*no minute or number"),
         ("a.xlsx", "start,end,label", "no workbook"),
         ("a.eaf", "<ANNOTATION_DOCUMENT><TIER", "not valid XML"),
         ("a.eaf", "<View/>", "not an ELAN document"),

@@ -89,7 +89,7 @@ def test_another_column_can_hold_the_labels(examples_of):
         ("file,label,rating\nb.png,x,5\n", "between -1 and 1"),
         ("file,action,behaviour\nb.png,x,y\n", "both action and behaviour.*--column"),
         ("file,start\na.mp4,1\n", "no column label"),
-        ("start,end,label\n0,1,x\n", "needs the columns file and label"),
+        ("start,end,label\n0,1,x\n", "names no recording"),
     ],
 )
 def test_a_faulty_table_is_explained(examples_of, table, message):

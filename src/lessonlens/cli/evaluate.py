@@ -7,7 +7,7 @@ import typer
 
 import lessonlens
 from lessonlens.cli.messages import say
-from lessonlens.cli.shared_options import LabelColumn
+from lessonlens.cli.shared_options import FrameRate, LabelColumn, MappingFile, Observation
 
 if TYPE_CHECKING:
     from lessonlens.learning.evaluation import Evaluation
@@ -26,6 +26,9 @@ def evaluate(
     ] = None,
     folds: Annotated[int | None, typer.Option(metavar="N", help="Likewise, in only N parts.")] = None,
     column: LabelColumn = None,
+    mapping: MappingFile = None,
+    observation: Observation = None,
+    fps: FrameRate = None,
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE.svg", help="Where to draw the confusion matrix; by default in MODEL.")
     ] = None,
@@ -37,7 +40,15 @@ def evaluate(
     if picture and picture.suffix.lower() != ".svg":
         raise lessonlens.UsageError(f"{picture}: the picture is an SVG file. End its name with .svg.")
     result = lessonlens.evaluate(
-        model, data, column=column, robustness=robustness, leave_one_out=leave_one_out, folds=folds
+        model,
+        data,
+        column=column,
+        mapping=mapping,
+        observation=observation,
+        fps=fps,
+        robustness=robustness,
+        leave_one_out=leave_one_out,
+        folds=folds,
     )
     if as_json:
         print(result.model_dump_json())

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 LessonFolder = Annotated[Path, typer.Argument(metavar="LESSON", help="A folder that `analyze` wrote.")]
-LabelColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column of a CSV that holds the labels.")]
+LabelColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column or tier that holds the labels.")]
 MappingFile = Annotated[
     Path | None, typer.Option("--map", metavar="FILE", help="A table of code and label that joins your codes to ours.")
 ]
+Observation = Annotated[str | None, typer.Option(metavar="NAME", help="Only this one, of a file with several.")]
 FrameRate = Annotated[
     float | None, typer.Option(metavar="N", help="The frameRate of a Label Studio project, if its config is not there.")
 ]

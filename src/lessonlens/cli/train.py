@@ -8,14 +8,16 @@ import typer
 
 import lessonlens
 from lessonlens.cli.messages import say
-from lessonlens.cli.shared_options import LabelColumn
+from lessonlens.cli.shared_options import FrameRate, LabelColumn, MappingFile, Observation
 from lessonlens.errors import UsageError
 
 
 def train(
     data: Annotated[
         list[Path],
-        typer.Argument(metavar="DATA...", help="A folder per class, a CSV of files, or a list of classes."),
+        typer.Argument(
+            metavar="DATA...", help="A folder per class, a CSV of files, annotations, or a list of classes."
+        ),
     ],
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The folder to save the model in.")],
     arch: Annotated[
@@ -29,6 +31,9 @@ def train(
     backbone: Annotated[str | None, typer.Option(metavar="ID", help="tbrnet's second encoder, likewise.")] = None,
     preset: Annotated[str, typer.Option(metavar="laptop|paper", help="The recipe to start from.")] = "laptop",
     column: LabelColumn = None,
+    mapping: MappingFile = None,
+    observation: Observation = None,
+    fps: FrameRate = None,
     epochs: Annotated[int | None, typer.Option(metavar="N", help="Train for at most this many.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="For the split and the first weights.")] = None,
     changes: Annotated[
@@ -37,8 +42,14 @@ def train(
     ] = None,
 ) -> None:
     """Train a model on your own codes. Run it again to resume."""
-    given = {"arch": arch, "subject": subject, "encoder": encoder, "backbone": backbone, "preset": preset}
-    given |= {"column": column}
+    given: dict[str, object] = {
+        "arch": arch,
+        "subject": subject,
+        "encoder": encoder,
+        "backbone": backbone,
+        "preset": preset,
+    }
+    given |= {"column": column, "mapping": mapping, "observation": observation, "fps": fps}
     settings = dict(map(_setting, changes or ()))
     for name in settings.keys() & {"data", "out", "progress", *given}:
         raise UsageError(f"{name} is not changed with --set. See `lessonlens train --help`.")

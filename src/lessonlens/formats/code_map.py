@@ -26,6 +26,11 @@ class CodeMap:
         """A code without a row stays as it is."""
         return coding.with_events(mapped for event in coding.events for mapped in self._mapped(event))
 
+    def labels_for(self, label: str, facet: str) -> list[str]:
+        """For a label in a table's column `facet`. The column `label` takes whatever stands for an action."""
+        wanted = (facet, "action") if facet == "label" else (facet,)
+        return [event.label for event in self._mapped(Event(0, 0, label, facet)) if event.facet in wanted]
+
     def _mapped(self, event: Event) -> Iterator[Event]:
         code, tiers = label_key(event.label), (label_key(event.subject), label_key(event.facet))
         tiers_by_rank = [*filter(None, tiers), _ANY]

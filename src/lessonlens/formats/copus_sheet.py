@@ -89,8 +89,12 @@ def _coding(
     warnings = []
     for line, row in body.items():
         ticked = [place for place in columns.values() if _TICKS.get(row.get(place, "").casefold())]
-        if ticked and line not in labels and min(row) >= min(columns.values()) and line < max(labels):
-            raise DataError(f"{address(line, ticked[0])}: this mark's interval has no minute or number. Fill it in.")
+        if ticked and line not in labels:
+            problem = f"{address(line, ticked[0])}: this mark's interval has no minute or number"
+            if line < max(labels):
+                raise DataError(f"{problem}. Fill it in.")
+            if min(row) >= min(columns.values()):
+                warnings.append(f"{problem}, so it is taken for a total and left out.")
 
     def mark(line: int, place: int) -> Mark:
         text = body[line].get(place, "")

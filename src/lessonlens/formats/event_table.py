@@ -17,7 +17,7 @@ MAX_TIME_S = 24 * 3600
 FACET_COLUMNS = (*FACETS, STUDENTS)
 COLUMNS = {
     "start": ("start_s", "start time", "start time (s)", "start (sec)", "begin", "begin time", "from", "onset"),
-    "end": ("end_s", "end time", "end time (s)", "end (sec)", "stop", "stop (s)", "stop time", "to"),
+    "end": ("end_s", "end time", "end time (s)", "end (sec)", "stop", "stop (s)", "stop time", "to", "offset"),
     "duration": ("duration_s",),
     "time": ("time_s",),
     "label": ("code", "behavior", "behaviour", "annotation", "activity"),
@@ -48,6 +48,8 @@ def table_codings(path: Path, name: str, table: Table) -> list[Coding]:
     offset_s = above["timeoffsets"].number("value") if "timeoffsets" in above else None
     groups: dict[str, list[Row]] = {}
     for row in table.rows:
+        if not any(map(row.text, ("label", *FACET_COLUMNS))):
+            continue  # a note, a total, or time that was not coded
         groups.setdefault(row.text("observation") or row.text("file") or name, []).append(row)
     codings = []
     for group, rows in (groups or {name: []}).items():
@@ -59,8 +61,6 @@ def table_codings(path: Path, name: str, table: Table) -> list[Coding]:
 
 def _own_spans(rows: Sequence[Row]) -> Iterator[tuple[Row, float, float]]:
     for row in rows:
-        if not any(map(row.text, ("label", *FACET_COLUMNS))):
-            continue  # a note, a total, or time that was not coded
         start_s = _time(row, "start")
         if row.text("status").upper() == "POINT":
             end_s = start_s
@@ -115,13 +115,11 @@ def _time(row: Row, column: str) -> float:
 
 def _events(row: Row, start_s: float, end_s: float, *, offset_s: float) -> Iterator[Event]:
     offset_s = row.number("time offset") or offset_s
-    # Beside BORIS's own columns, one named like a facet is a variable of the project.
-    for column in ("label",) if "status" in row.cells else ("label", *FACET_COLUMNS):
-        if label := _unescaped(row, column):
-            facet = row.text("facet") if column == "label" else column
-            yield boris_event(
-                start_s - offset_s, end_s - offset_s, label, facet, row.text("subject"), row.text("modifier")
-            )
+    start_s, end_s = start_s - offset_s, end_s - offset_s
+    if label := _unescaped(row, "label"):
+        yield boris_event(start_s, end_s, label, *map(row.text, ("facet", "subject", "modifier")))
+    if not (label and row.text("status")):  # in BORIS's exports, a column named like a facet is a project's variable
+        yield from (Event(start_s, end_s, text, facet) for facet in FACET_COLUMNS if (text := _unescaped(row, facet)))
 
 
 def _unescaped(row: Row, column: str) -> str:

@@ -73,7 +73,7 @@ def _copus(copus: Copus) -> Sheet:
     rows = copus_rows(copus)
     actors = [None, *(titles.pop(code.actor, None) for code in CODES), None, None, None]
     blank = [column for column, code in enumerate(copus.codes, 1) if code.share_of_intervals is None]
-    return Sheet("COPUS", [actors, *rows], header_rows=2, shaded=blank)
+    return Sheet("COPUS", [actors, *rows], header_rows=2, shaded=blank, widest=30)
 
 
 def _copus_rules() -> Sheet:

@@ -84,7 +84,7 @@ def _read_tables(path: Path) -> list[Coding]:
         return codings
     sheets = [sheet for name, lines in grids.items() if (sheet := read_copus(path, name, lines))]
     if not sheets:
-        raise DataError(
+        raise NoHeaderError(
             f"{path} has no header row that names a start, an end and a label, and no COPUS codes with "
             "numbered intervals. Add a first row such as start,end,label, or export it again with its header."
         )

@@ -3,7 +3,7 @@
 import datetime
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,8 @@ from openpyxl.utils import get_column_letter
 
 from lessonlens.formats.plain_text import writable
 
-_WIDEST = 90
-_HEADING = {"font": Font(bold=True), "fill": PatternFill("solid", fgColor="E2E5E7")}
-_LINK = {"font": Font(color="1D6B62", underline="single")}
+_HEADING = {"font": Font("Calibri", 11, bold=True), "fill": PatternFill("solid", fgColor="E2E5E7")}
+_LINK = {"font": Font("Calibri", 11, color="1D6B62", underline="single")}
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,8 @@ class Sheet:
     name: str
     rows: Sequence[Sequence[object]]  # a Path becomes a link
     header_rows: int = 1
-    shaded: Sequence[int] = field(default=())  # the columns, from 0, that are greyed out
+    shaded: Sequence[int] = ()  # the columns, from 0, that are greyed out
+    widest: int = 90  # characters
 
     @classmethod
     def of(cls, name: str, table: pd.DataFrame) -> "Sheet":
@@ -47,7 +47,7 @@ def _add(target: Any, sheet: Sheet) -> None:
     sample = sheet.rows[sheet.header_rows - 1 :][:200]
     for column in range(len(sample[0])):
         longest = max(len(str(_value(row[column]) or "")) for row in sample if column < len(row))
-        target.column_dimensions[get_column_letter(column + 1)].width = min(longest + 3, _WIDEST)
+        target.column_dimensions[get_column_letter(column + 1)].width = min(longest + 3, sheet.widest)
     target.freeze_panes = f"B{sheet.header_rows + 1}"
     for number, row in enumerate(sheet.rows):
         if number < sheet.header_rows:

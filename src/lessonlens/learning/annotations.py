@@ -1,4 +1,4 @@
-"""Read DATA: a folder per class, a table of files, or a list of classes. No recording is opened yet."""
+"""Read DATA: a folder per class, a table of files, a list of classes, or another program's annotations."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,13 +6,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lessonlens.errors import DataError
+from lessonlens.formats.code_map import CodeMap, read_code_map
 from lessonlens.formats.input_file import read_text
-from lessonlens.formats.table_file import Row, column_key, read_table
+from lessonlens.formats.reading import read_codings
+from lessonlens.formats.table_file import NoHeaderError, Row, column_key, read_table
+from lessonlens.learning.coded_recordings import Reading, coded_spans
 from lessonlens.learning.labels import Label, Spellings
 from lessonlens.lesson.tables import BOX
+from lessonlens.lesson.vocabulary import FACETS
 from lessonlens.media import find_recordings
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 LABEL_COLUMNS = {"label": ("class", "code", "category"), "action": (), "behaviour": ("behavior",)}
 COLUMNS = {
     "file": ("filename", "path", "file path", "video", "clip", "image", "photo", "recording"),
@@ -47,26 +51,50 @@ class Annotations:
     columns: set[str] = field(default_factory=set)  # that the labels came from
 
 
-def read_annotations(paths: Iterable[Path], *, column: str | None = None, known: Iterable[str] = ()) -> Annotations:
-    """`column` names the labels' column in tables. Labels that differ only in case are spelled as in `known`."""
-    found, spelled = Annotations(), Spellings(known)
+def read_annotations(
+    paths: Iterable[Path], *, column: str | None = None, known: Iterable[str] = (), reading: Reading | None = None
+) -> Annotations:
+    """`column` names the labels' column or tier. Labels that differ only in case are spelled as in `known`."""
+    found, spelled, reading = Annotations(), Spellings(known), reading or Reading()
     for path in paths:
         if not path.exists():
             raise DataError(f"{path} does not exist. Give a folder with a folder for each class, or a CSV file.")
         table = path / "truth.csv" if path.is_dir() else path
         if not table.is_file():
-            found.items += _read_folders(path)
+            found.items += _mapped(_read_folders(path), "label", reading)
         elif table.suffix.lower() == ".txt" and (listed := _listed_classes(table)):
             found.described |= listed
-        elif table.suffix.lower() in TABLE_SUFFIXES:
-            _read_table(table, column, found)
+        elif table.suffix.lower() in TABLE_SUFFIXES and not _is_timeline(table):
+            _read_table(table, column, found, reading)
         else:
-            raise DataError(f"{path} holds no labels. Give a folder with a folder for each class, or a CSV file.")
+            for file, start_s, end_s, labels, facet, where in coded_spans(table, column, reading):
+                found.items.append(Annotation(file, labels, where, start_s=start_s, end_s=end_s))
+                found.columns.add(facet if facet in FACETS else "label")
     found.described = {
         spelled(name): label.model_copy(update={"name": spelled(name)}) for name, label in found.described.items()
     }
     found.items = [replace(item, labels=tuple(dict.fromkeys(map(spelled, item.labels)))) for item in found.items]
     return found
+
+
+def _is_timeline(path: Path) -> bool:
+    """Whether a table is of events or COPUS marks in one recording, rather than of files or classes."""
+    try:
+        if {"file"} < set(read_table(path, COLUMNS).columns):
+            return False
+    except NoHeaderError:
+        pass
+    try:
+        return bool(read_codings(path))
+    except NoHeaderError:
+        return False
+
+
+def _mapped(items: Iterable[Annotation], column: str, reading: Reading) -> Iterator[Annotation]:
+    code_map = CodeMap({}) if reading.mapping is None else read_code_map(Path(reading.mapping))
+    for item in items:
+        if labels := tuple(new for label in item.labels for new in code_map.labels_for(label, column)):
+            yield replace(item, labels=labels)
 
 
 def _read_folders(root: Path) -> Iterator[Annotation]:
@@ -85,7 +113,7 @@ def _listed_classes(path: Path) -> dict[str, Label]:
     return {line[1]: Label(name=line[1], description=line[2].strip()) for line in lines if line and all(lines)}
 
 
-def _read_table(path: Path, column: str | None, found: Annotations) -> None:
+def _read_table(path: Path, column: str | None, found: Annotations, reading: Reading) -> None:
     table = read_table(path, {**COLUMNS, **LABEL_COLUMNS, **({column: ()} if column else {})})
     present = [name for name in LABEL_COLUMNS if name in table.columns]
     if "file" not in table.columns:
@@ -104,7 +132,8 @@ def _read_table(path: Path, column: str | None, found: Annotations) -> None:
         problem = f"has both {' and '.join(choices)}" if choices else f"has no column {column or 'label'}"
         raise DataError(f"{path} {problem}. Name the column that holds the labels with --column.")
     found.columns.add(column_key(choices[0]))
-    found.items += [_annotation(row, choices[0]) for row in table.rows if row.text(choices[0]).strip("| ")]
+    items = (_annotation(row, choices[0]) for row in table.rows if row.text(choices[0]).strip("| "))
+    found.items += _mapped(items, choices[0], reading)
 
 
 def _annotation(row: Row, column: str) -> Annotation:

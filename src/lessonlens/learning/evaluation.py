@@ -12,6 +12,7 @@ from lessonlens.errors import DataError, UsageError
 from lessonlens.learning.annotations import read_annotations
 from lessonlens.learning.calibration import Calibration
 from lessonlens.learning.classifier import Classifier, score_weights
+from lessonlens.learning.coded_recordings import Reading
 from lessonlens.learning.dataset import Dataset, extract_dataset
 from lessonlens.learning.disturbances import STRENGTHS, Disturbance
 from lessonlens.learning.examples import cut_examples
@@ -62,6 +63,9 @@ def evaluate(
     data: Paths,
     *,
     column: str | None = None,
+    mapping: str | Path | None = None,
+    observation: str | None = None,
+    fps: float | None = None,
     robustness: bool = False,
     leave_one_out: Literal["video", "group"] | None = None,
     folds: int | None = None,
@@ -82,7 +86,9 @@ def evaluate(
     model = model if isinstance(model, TrainedModel) else load_model(model)
     recipe, facet, cache = model.description.recipe, model.description.facet, FeatureCache()
     column = column or (facet if facet in ("place", "slides") else None)
-    found = read_annotations(as_paths(data), column=column, known=model.labels)
+    found = read_annotations(
+        as_paths(data), column=column, known=model.labels, reading=Reading(mapping, observation, fps)
+    )
     examples = cut_examples(found.items, recipe.subject, recipe.sampling.window_s, progress=progress)
     used = {label for example in examples for label in example.labels}
     if used.isdisjoint(model.labels):

@@ -1,35 +1,18 @@
 """A coding scheme: its labels, what they mean, and the phrases that stand for them."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
 
 from lessonlens.learning.samples import Subject
 from lessonlens.lesson.settings import Frozen
-from lessonlens.lesson.vocabulary import ABSENT, ACTIONS, BEHAVIOURS, PLACES, UNCERTAIN
+from lessonlens.lesson.vocabulary import BEHAVIOURS
+from lessonlens.measures.naming import Spellings as Spellings
 from lessonlens.recognition.prompts import PHRASES
-
-BUILT_IN = (*ACTIONS, *BEHAVIOURS, *PLACES, ABSENT, UNCERTAIN, "yes", "no")
 
 
 class Label(Frozen):
     name: str
     description: str = ""
     weight: float | None = None  # in the learning-state score
-
-
-class Spellings:
-    """Makes "Writing" and "writing " one label, spelled as it is known or else as it was first seen."""
-
-    def __init__(self, known: Iterable[str] = ()) -> None:
-        self._by_key = {_key(name): name for name in (*BUILT_IN, *known)}
-
-    def __call__(self, name: str) -> str:
-        return self._by_key.setdefault(_key(name), " ".join(name.split()))
-
-
-def _key(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())
 
 
 def phrases_for(label: Label, subject: Subject, facet: str) -> list[str]:

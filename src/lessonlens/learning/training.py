@@ -11,6 +11,7 @@ from lessonlens.errors import DataError, ModelError
 from lessonlens.learning.annotations import Annotations, read_annotations
 from lessonlens.learning.calibration import Calibration
 from lessonlens.learning.classifier import Classifier, score_weights
+from lessonlens.learning.coded_recordings import Reading
 from lessonlens.learning.dataset import Dataset, extract_dataset
 from lessonlens.learning.encoders import Encoders, lasting_name
 from lessonlens.learning.examples import cut_examples
@@ -42,6 +43,9 @@ def train(
     backbone: str | None = None,
     preset: str = "laptop",
     column: str | None = None,
+    mapping: str | Path | None = None,
+    observation: str | None = None,
+    fps: float | None = None,
     progress: bool = True,
     **settings: object,
 ) -> TrainedModel:
@@ -49,17 +53,18 @@ def train(
 
     Args:
         data: folders with a folder per class, CSV files of labelled files, and lists of classes with descriptions.
-            A list alone gives a zero-shot model.
+            A list alone gives a zero-shot model. Files that `read_coding` reads are taken too.
         arch: linear, tbrnet, 3dcnn, convlstm, cnn-lstm or dual-branch.
         subject: teacher, student or frame. By default the teacher, or students for a `behaviour` column.
         encoder, backbone: Hugging Face ids or folders. Only tbrnet has a backbone.
         preset: "laptop", or "paper" for the published recipe.
-        column: the column of a table that holds the labels.
+        column: the column of a table, or the tier of an annotation file, that holds the labels.
+        mapping, observation, fps: as for `read_coding`. Without `observation`, all are used.
         settings: changes to the preset, such as `epochs=10`, `seed=1` or `cca=False`.
     """
     paths, accelerator = as_paths(data), new_accelerator()
     progress &= accelerator.is_main_process
-    found = read_annotations(paths, column=column)
+    found = read_annotations(paths, column=column, reading=Reading(mapping, observation, fps))
     subject = subject or ("student" if found.columns == {"behaviour"} else "teacher")
     named = {role: lasting_name(name) for role, name in (("encoder", encoder), ("backbone", backbone)) if name}
     recipe = build_recipe(arch, subject, preset, settings | named)

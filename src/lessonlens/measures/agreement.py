@@ -61,6 +61,8 @@ class Difference:
 
 @dataclass(frozen=True)
 class FacetAgreement:
+    start_s: float
+    end_s: float
     units: int
     compared_s: float
     one_coder_s: float
@@ -109,6 +111,8 @@ def facet_agreement(answers: Answers, tolerance_s: float) -> FacetAgreement:
         confusion = _confusion([code.code for code in codes], a[listed][:, compared], b[listed][:, compared])
     found = coefficients(confusion.counts if confusion else np.sum([code.table for code in codes], axis=0))
     return FacetAgreement(
+        start_s=float(answers.starts_s[compared][0]),
+        end_s=float(answers.ends_s[compared][-1]),
         units=int(compared.sum()),
         compared_s=round(float((answers.ends_s - answers.starts_s)[compared].sum()), 3),
         one_coder_s=round(answers.one_coder_s, 3),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from lessonlens.errors import DataError
 from lessonlens.lesson.vocabulary import ACTIONS, BEHAVIOURS, PLACES
 from lessonlens.measures.coding import VOCABULARIES, Coding, Event, label_key
 
@@ -19,7 +20,7 @@ class Spellings:
         self._by_key = {label_key(name): name for name in (*ours, *known)}
 
     def __call__(self, name: str) -> str:
-        return self._by_key.setdefault(label_key(name), name.strip())
+        return self._by_key.setdefault(label_key(name), " ".join(name.split()))
 
 
 def with_labels(coding: Coding) -> Coding:
@@ -59,6 +60,17 @@ def in_our_facets(coding: Coding) -> Coding:
                 for e in coding.events
             )
     return coding
+
+
+def only_tier(coding: Coding, tier: str, where: str) -> Coding:
+    """The tier of that name, or the one that stands for that facet of ours. One without a name is called `label`."""
+    for named in (coding, in_our_facets(coding)):
+        if events := [
+            event for event in named.events if label_key(event.facet or "label") == label_key(tier or "label")
+        ]:
+            return named.with_events(events)
+    tiers = ", ".join(repr(facet or "label") for facet in coding.by_facet())
+    raise DataError(f"{where} has no tier {tier!r}. Choose among {tiers}.")
 
 
 def _is_of_students(tier: str, labels: set[str]) -> bool:

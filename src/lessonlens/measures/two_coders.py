@@ -84,6 +84,9 @@ def _facet_notes(answers: Answers, labels_a: set[str], labels_b: set[str], count
         return
     if counted_gaps:
         yield f"{name}: a gap between a coder's events counts as an answer. `--gaps skip` leaves gaps out."
+    for side, flags in (("A", answers.a), ("B", answers.b)):
+        for start_s in answers.starts_s[(flags & answers.shared).sum(axis=0) > 1][:1]:
+            yield f"{name}: {side}'s codes overlap, first at {start_s:g} s, so the figures for all codes are pooled."
     ours = set(VOCABULARIES.get(name, ()))
     foreign = (labels_a ^ labels_b) - ours - {UNCERTAIN}
     if foreign and (ours or labels_a.isdisjoint(labels_b)):

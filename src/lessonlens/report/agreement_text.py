@@ -46,7 +46,7 @@ def _confusion(facet: FacetAgreement) -> Iterator[str]:
     if facet.confusion and facet.differences and len(labels := facet.confusion.labels) <= _MOST_IN_CONFUSION:
         rows = [[label, *map(str, counts)] for label, counts in zip(labels, facet.confusion.counts, strict=True)]
         yield ""
-        yield from _aligned([["A down, B across", *(label[:9] for label in labels)], *rows])
+        yield from _aligned([["A down, B across", *(label[:12] for label in labels)], *rows])
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:

@@ -90,6 +90,6 @@ def _trends(
     setting = {("place", "among"): "Teacher: among the desks", ("slides", YES): "Slides", ("speech", YES): "Speech"}
     named = titles("action", "Teacher") | {columns[key]: title for key, title in setting.items()}
     for column, title in (named | titles(STUDENTS, "Students")).items():
-        if (largest := table.loc[table["date"].notna(), column].max()) > 0:
-            # Without a least range, noise in a rare action would look like a trend.
+        if (largest := table.loc[table["date"].notna(), column].max()) >= 0.05:
+            # Without a least range, noise in a rare label would look like a trend.
             yield Trend(title, column, round_ticks(max(largest, 0.2)))
