@@ -23,3 +23,7 @@ class ModelError(LessonlensError):
 
 class DataError(LessonlensError):
     """Labelled data cannot be read, or is not enough to learn from."""
+
+
+class ClusterError(LessonlensError):
+    """A Ray cluster cannot be reached or started."""

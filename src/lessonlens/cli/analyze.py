@@ -7,7 +7,9 @@ import typer
 
 import lessonlens
 from lessonlens.cli.messages import say
-from lessonlens.cli.shared_options import ClassName, Date, TeacherCode
+from lessonlens.cli.shared_options import ClassName, Date, SettingsFile, TeacherCode
+
+SCROLLS_AWAY = 20  # lessons, after which errors among them are listed again at the end
 
 
 def analyze(
@@ -27,6 +29,11 @@ def analyze(
         typer.Option(metavar="T,X,Y", help="At time T the teacher is at this point, in fractions. Repeatable."),
     ] = None,
     no_students: Annotated[bool, typer.Option("--no-students", help="Analyse the teacher only.")] = False,
+    student_every: Annotated[
+        str | None, typer.Option(metavar="T", help="Look at the class this often.  [default: 15]")
+    ] = None,
+    no_score: Annotated[bool, typer.Option("--no-score", help="Leave out the learning-state score.")] = False,
+    settings: SettingsFile = None,
     model: Annotated[
         list[str] | None, typer.Option(metavar="M", help="A model folder, or `prompts`. Repeatable.")
     ] = None,
@@ -34,6 +41,9 @@ def analyze(
         str | None, typer.Option(metavar="ID", help="Another encoder: Hugging Face id or folder.")
     ] = None,
     detector: Annotated[str | None, typer.Option(metavar="ID", help="Another detector, likewise.")] = None,
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto",
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on Ray: `local`, or HOST:PORT.")] = None,
+    again: Annotated[bool, typer.Option("--again", help="Do not skip lessons that are finished.")] = False,
     date: Date = None,
     class_name: ClassName = None,
     teacher_code: TeacherCode = None,
@@ -49,15 +59,26 @@ def analyze(
         exclude=exclude or (),
         teacher_at=teacher_at or (),
         students=False if no_students else None,
+        student_every=student_every,
+        score=False if no_score else None,
+        settings=settings,
+        device=device,
+        cluster=cluster,
+        again=again,
         date=date,
         class_name=class_name,
         teacher_code=teacher_code,
     )
-    failed = False
+    failures, done = [], 0
     for result in analyzer.analyze_each(inputs, join=join):
         if isinstance(result, lessonlens.LessonlensError):
             say(f"Error: {result}")
-            failed = True
+            failures.append(result)
         elif result.folder:
             say(f"Wrote {result.folder / 'report.html'}")
-    raise typer.Exit(int(failed))
+            done += 1
+    if failures and done > SCROLLS_AWAY:
+        say(f"{done} lessons were written. These failed:")
+        for failure in failures:
+            say(f"  {failure}")
+    raise typer.Exit(int(bool(failures)))

@@ -72,6 +72,7 @@ class LessonInfo(Frozen):
     settings: Settings = Settings()
     models: dict[str, ModelRef] = Field(default_factory=dict)  # by role: detector, encoder, voice, teacher
     accuracy: tuple[Accuracy, ...] = ()
+    recipe: str = ""  # equal for two analyses of one recording with the same options, models and code
     warnings: tuple[str, ...] = ()
     pointed_at: tuple[TeacherHint, ...] = ()  # given in a review, and followed beside those in the settings
     review: Review | None = None

@@ -35,6 +35,10 @@ class Recording(ABC):
         end_s = self._end_of_range(start_s, end_s)
         return _join_gaps(self._frames(every_s, start_s, end_s))
 
+    def part(self, start_s: float, end_s: float | None) -> tuple[float, float]:
+        """The start and end of what the recording has of a range. Raises `RecordingError` if it has none of it."""
+        return start_s, self._end_of_range(start_s, end_s)
+
     def frame_at(self, time_s: float) -> Frame:
         """Return the frame on show at a time, or raise `RecordingError` if there is none."""
         frame = self._frame_at(time_s) if 0 <= time_s <= self.duration_s else None

@@ -1,23 +1,24 @@
 """A frozen image or video model that networks are trained on top of."""
 
 import json
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from lessonlens.lesson.info import ModelRef
 from lessonlens.perception.encoder import BATCH
-from lessonlens.perception.runtime import INT8_OPTIONS, Graph
+from lessonlens.perception.runtime import INT8_OPTIONS, open_graph
 from lessonlens.perception.store import prepared
 
 
 class Backbone:
     """`model` is a Hugging Face id or a folder: SigLIP, CLIP, DINOv2, ViT, a ResNet, a timm model or TimeSformer."""
 
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, device: str = "cpu") -> None:
         ready = prepared("backbone", model)
         traits = json.loads((ready.folder / "traits.json").read_text())
-        self._folder = ready.folder
+        self._ready, self._device = ready, device
         self.ref: ModelRef = ready.ref
         self.side: int = traits["side"]
         self.widths: list[int] = traits["widths"]  # of the embedding, and then of each map
@@ -25,8 +26,8 @@ class Backbone:
         self.sharpness: float | None = traits["sharpness"]  # an image-text model's logits per unit of cosine
 
     @cached_property
-    def _graph(self) -> Graph:
-        return Graph(self._folder / "graph.xml", **INT8_OPTIONS)
+    def _graph(self) -> Callable[..., tuple[np.ndarray, ...]]:
+        return open_graph("backbone", self._ready, self._device, **INT8_OPTIONS)
 
     def describe(self, crops: np.ndarray) -> list[np.ndarray]:
         """Map RGB crops (n, side, side, 3) to unit embeddings (n, width) and three maps (n, h, w, ·)."""

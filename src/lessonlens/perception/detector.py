@@ -4,7 +4,7 @@ import numpy as np
 
 from lessonlens.perception.people import People, distinct, overlaps, sizes
 from lessonlens.perception.pictures import resized
-from lessonlens.perception.runtime import Graph
+from lessonlens.perception.runtime import open_graph
 from lessonlens.perception.store import prepared
 
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"
@@ -12,10 +12,10 @@ STRIDE = 32
 
 
 class Detector:
-    def __init__(self, model: str = DEFAULT_DETECTOR) -> None:
+    def __init__(self, model: str = DEFAULT_DETECTOR, device: str = "cpu") -> None:
         ready = prepared("detector", model)
         self.ref = ready.ref
-        self._graph = Graph(ready.folder / "graph.xml")
+        self._graph = open_graph("detector", ready, device)
 
     def people(
         self, picture: np.ndarray, *, pixels: int, window: np.ndarray | None = None, min_score: float = 0.5

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lessonlens.perception.pictures import cropped
-from lessonlens.perception.runtime import INT8_OPTIONS, Graph
+from lessonlens.perception.runtime import INT8_OPTIONS, open_graph, side_and_width
 from lessonlens.perception.store import prepared
 
 DEFAULT_ENCODER = "google/siglip2-base-patch16-224"
@@ -13,12 +13,11 @@ BATCH = 4  # larger batches are no faster on a CPU, and cost memory
 
 
 class Encoder:
-    def __init__(self, model: str = DEFAULT_ENCODER) -> None:
+    def __init__(self, model: str = DEFAULT_ENCODER, device: str = "cpu") -> None:
         ready = prepared("encoder", model)
         self.ref = ready.ref
-        self._graph = Graph(ready.folder / "graph.xml", **INT8_OPTIONS)
-        self._side = self._graph.input_shape[1].get_length()
-        self.width: int = self._graph.output_shape[1].get_length()
+        self._graph = open_graph("encoder", ready, device, **INT8_OPTIONS)
+        self._side, self.width = side_and_width(ready)
 
     def embed(self, picture: np.ndarray, windows: Sequence[np.ndarray], *, mirrored: bool = False) -> np.ndarray:
         """One row per window (x1, y1, x2, y2) of `picture`. A row does not depend on the other windows."""

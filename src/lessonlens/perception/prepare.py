@@ -10,56 +10,10 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
-from huggingface_hub import hf_hub_download
-from torch import Tensor, nn
+from torch import nn
 
-from lessonlens.perception.backbone_graph import EmbeddingAndMaps, VideoTokens
+from lessonlens.perception.modules import build_backbone, build_detector, build_encoder, local_folder
 from lessonlens.perception.quiet_openvino import ops, ov
-
-
-class Pixels(nn.Module):
-    """Map RGB bytes (batch, height, width, 3) to the input (batch, 3, height, width) that a model was trained on."""
-
-    def __init__(self, model: str) -> None:
-        super().__init__()
-        processor = transformers.AutoImageProcessor.from_pretrained(model)
-        if timm := getattr(processor, "data_config", None):
-            mean, std, self.side = timm["mean"], timm["std"], timm["input_size"][-1]
-        else:
-            normalises = getattr(processor, "do_normalize", False)
-            mean, std = (processor.image_mean, processor.image_std) if normalises else ([0.0] * 3, [1.0] * 3)
-            size = processor.crop_size if getattr(processor, "do_center_crop", False) else processor.size
-            self.side = size.get("height") or size.get("shortest_edge")
-        self.mean, self.std = torch.tensor(mean) * 255, torch.tensor(std) * 255
-
-    def forward(self, pictures: Tensor) -> Tensor:
-        return ((pictures.float() - self.mean) / self.std).permute(0, 3, 1, 2)
-
-
-class PersonQueries(nn.Module):
-    """A DETR-style detector, reduced to each query's probability of being a person, its box and its features."""
-
-    def __init__(self, detector: Any, pixels: Pixels) -> None:
-        super().__init__()
-        self.detector, self.pixels = detector, pixels
-        self.person = detector.config.label2id["person"]
-
-    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        found = self.detector(pixel_values=self.pixels(pictures))
-        has_empty_class = found.logits.shape[-1] > self.detector.config.num_labels
-        scores = found.logits.softmax(-1) if has_empty_class else found.logits.sigmoid()
-        return scores[..., self.person], found.pred_boxes, found.last_hidden_state
-
-
-class PictureFeatures(nn.Module):
-    """An image-text model's embedding of a picture."""
-
-    def __init__(self, encoder: Any, pixels: Pixels) -> None:
-        super().__init__()
-        self.encoder, self.pixels = encoder, pixels
-
-    def forward(self, pictures: Tensor) -> Tensor:
-        return nn.functional.normalize(self.encoder.get_image_features(self.pixels(pictures)).pooler_output)
 
 
 def quantise_weights(graph: Any) -> None:
@@ -88,27 +42,22 @@ def convert(module: nn.Module, example: tuple[int, ...], shape: list[int]) -> An
 
 
 def prepare_detector(model: str, folder: Path) -> None:
-    detector = transformers.AutoModelForObjectDetection.from_pretrained(model, use_safetensors=True)
-    graph = convert(PersonQueries(detector, Pixels(model)), (1, 320, 480, 3), [1, -1, -1, 3])
+    graph = convert(build_detector(model), (1, 320, 480, 3), [1, -1, -1, 3])
     ov.save_model(graph, folder / "graph.xml")
 
 
 def prepare_encoder(model: str, folder: Path) -> None:
-    encoder = transformers.AutoModel.from_pretrained(model, use_safetensors=True)
-    side = encoder.config.vision_config.image_size
-    del encoder.text_model
-    graph = convert(PictureFeatures(encoder, Pixels(model)), (2, side, side, 3), [-1, side, side, 3])
+    module = build_encoder(model)
+    side = module.encoder.config.vision_config.image_size
+    graph = convert(module, (2, side, side, 3), [-1, side, side, 3])
     quantise_weights(graph)
     ov.save_model(graph, folder / "graph.xml", compress_to_fp16=False)
 
 
 def prepare_backbone(model: str, folder: Path) -> None:
-    backbone = transformers.AutoModel.from_pretrained(model, use_safetensors=True)
-    pixels, frames, sharpness = Pixels(model), getattr(backbone.config, "num_frames", None), None
-    if hasattr(backbone, "get_text_features"):
-        sharpness = backbone.logit_scale.exp().item()
-        del backbone.text_model
-    module = (VideoTokens if frames else EmbeddingAndMaps)(backbone, pixels).eval()
+    module: Any = build_backbone(model).eval()
+    pixels, frames = module.pixels, getattr(module.model.config, "num_frames", None)
+    sharpness = module.model.logit_scale.exp().item() if hasattr(module.model, "get_text_features") else None
     one = [*([frames] if frames else []), pixels.side, pixels.side, 3]
     with torch.no_grad():
         outputs = module(torch.zeros([1, *one], dtype=torch.uint8))
@@ -135,7 +84,7 @@ def prepare_prompts(model: str, folder: Path) -> None:
 def revision(model: str) -> str:
     """The commit of a downloaded model, or a digest of the weights in a folder."""
     if not Path(model).is_dir():
-        return Path(hf_hub_download(model, "config.json", local_files_only=True)).parent.name
+        return local_folder(model).name
     digest = hashlib.sha256()
     for weights in sorted(Path(model).glob("*.safetensors")):
         with weights.open("rb") as file:

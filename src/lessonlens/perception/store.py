@@ -21,6 +21,7 @@ from lessonlens.lesson.info import ModelRef
 log = logging.getLogger(__name__)
 
 Role = Literal["detector", "encoder", "prompts", "backbone"]
+CACHE_PARTS = ("models", "features", "unfinished")
 RECIPE = 2  # raise it when `prepare` starts to write something else, so that older results are not reused
 
 
@@ -32,6 +33,17 @@ class Prepared:
 
 def cache_folder() -> Path:
     return Path(os.environ.get("LESSONLENS_CACHE") or platformdirs.user_cache_path("lessonlens", appauthor=False))
+
+
+def cache_sizes() -> dict[str, int]:
+    """The bytes in each part of the cache."""
+    return {part: sum(file.stat().st_size for file in (cache_folder() / part).rglob("*")) for part in CACHE_PARTS}
+
+
+def clear_cache(*, models: bool = False) -> None:
+    for part in CACHE_PARTS:
+        if models or part != "models":
+            shutil.rmtree(cache_folder() / part, ignore_errors=True)
 
 
 def prepared(role: Role, model: str, texts: tuple[str, ...] = ()) -> Prepared:

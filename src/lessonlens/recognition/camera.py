@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from lessonlens.media import Frame
-from lessonlens.recognition.moment import THUMBNAIL_SIDE, Moment, picture_size
+from lessonlens.recognition.moment import THUMBNAIL_SIDE, Glimpse, Moment, picture_size
 
 MIN_LANDMARKS = 8
 STILL_SHARE = 0.25  # a camera is still if this share of the landmarks is, whatever a large figure in front does
@@ -17,8 +17,8 @@ class Camera:
     """Turns consecutive frames into moments. Landmarks are matched against a key frame, so errors do not add up."""
 
     def __init__(self) -> None:
-        self._last: Moment | None = None
-        self._take = self._shot = 0
+        self._last: Glimpse | None = None
+        self.take = self._shot = 0
         self._shot_to_take = self._key_to_take = np.eye(3)
         self._key: np.ndarray = np.zeros(0)
         self._landmarks: np.ndarray = np.zeros(0)
@@ -33,7 +33,7 @@ class Camera:
         detail = cv2.addWeighted(thumbnail, 2, cv2.blur(thumbnail, (21, 21)), -2, 128)
         to_take, matched = self._locate(detail, self._last.to_take) if self._last else (np.eye(3), 0.0)
         if self._last is None or (not matched and self._is_cut(self._last.thumbnail, thumbnail)):
-            self._take, self._shot = self._take + 1, self._shot + 1
+            self.take, self._shot = self.take + 1, self._shot + 1
             to_take = self._shot_to_take = np.eye(3)
         elif _displacement(np.linalg.inv(self._shot_to_take) @ to_take, thumbnail) > NEW_SHOT:
             self._shot, self._shot_to_take = self._shot + 1, to_take
@@ -41,8 +41,9 @@ class Camera:
             corners = cv2.goodFeaturesToTrack(detail, 120, 0.02, THUMBNAIL_SIDE / 24)
             self._key, self._key_to_take = detail, to_take
             self._landmarks = np.zeros((0, 2), np.float32) if corners is None else corners[:, 0]
-        self._last = Moment(frame.time_s, picture_size(frame), thumbnail, self._take, self._shot, to_take, frame)
-        return self._last
+        moment = Moment(frame.time_s, picture_size(frame.size), thumbnail, self.take, self._shot, to_take, frame)
+        self._last = moment.glimpse()
+        return moment
 
     def _locate(self, detail: np.ndarray, last_to_take: np.ndarray) -> tuple[np.ndarray, float]:
         """The frame's place in the take, and the share of the landmarks that agree with it."""
@@ -50,19 +51,27 @@ class Camera:
         if len(landmarks) < MIN_LANDMARKS:
             return last_to_take, 0.0
         expected = cv2.transform(landmarks[None], (np.linalg.inv(last_to_take) @ self._key_to_take)[:2])[0]
-        found, tracked, error = cv2.calcOpticalFlowPyrLK(
-            self._key, detail, landmarks, expected.copy(), winSize=(15, 15), flags=cv2.OPTFLOW_USE_INITIAL_FLOW
-        )
-        good = (tracked[:, 0] == 1) & (error[:, 0] < 25)
+        found, good = self._track(detail, expected)
         still = (good & (np.linalg.norm(found - expected, axis=1) < STILL_PIXELS)).mean()
         if still >= STILL_SHARE:
             return last_to_take, still
+        if good.mean() < 0.5:  # a quick pan takes the landmarks further than they are searched for
+            shift, _ = cv2.phaseCorrelate(self._key.astype(np.float32), detail.astype(np.float32))
+            found, good = max((found, good), self._track(detail, landmarks + shift), key=lambda each: each[1].sum())
         if good.sum() < MIN_LANDMARKS:
             return last_to_take, 0.0
         to_key, agree = cv2.estimateAffinePartial2D(found[good], landmarks[good], ransacReprojThreshold=1.5)
         if to_key is None or agree.sum() < max(MIN_LANDMARKS, 0.15 * len(landmarks)):
             return last_to_take, 0.0
         return self._key_to_take @ np.vstack([to_key, [0, 0, 1]]), agree.sum() / len(landmarks)
+
+    def _track(self, detail: np.ndarray, expected: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where the landmarks are now, and which of them were found."""
+        guess, flags = expected.astype(np.float32), cv2.OPTFLOW_USE_INITIAL_FLOW
+        found, tracked, error = cv2.calcOpticalFlowPyrLK(
+            self._key, detail, self._landmarks, guess, winSize=(15, 15), flags=flags
+        )
+        return found, (tracked[:, 0] == 1) & (error[:, 0] < 25)
 
     @staticmethod
     def _is_cut(before: np.ndarray, after: np.ndarray) -> bool:

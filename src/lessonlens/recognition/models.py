@@ -21,6 +21,7 @@ class Models:
     detector: Detector
     encoder: Encoder
     heads: Heads
+    device: str = "cpu"
 
     @cached_property
     def voice(self) -> VoiceDetector:
@@ -29,7 +30,7 @@ class Models:
     @cached_property
     def posture(self) -> Posture | None:
         backbone = self.heads.description.backbone
-        return Posture(backbone) if backbone else None
+        return Posture(backbone, self.device) if backbone else None
 
     def refs(self, *, with_voice: bool, with_posture: bool) -> dict[str, ModelRef]:
         used = {"detector": self.detector.ref, "encoder": self.encoder.ref, "heads": self.heads.ref}
@@ -40,7 +41,9 @@ class Models:
         return used
 
 
-def load_models(model: str | Path | None = None, *, encoder: str | None = None, detector: str | None = None) -> Models:
+def load_models(
+    model: str | Path | None = None, *, encoder: str | None = None, detector: str | None = None, device: str = "cpu"
+) -> Models:
     """Load `model`: a model folder, "prompts", or by default the heads that ship with lessonlens.
 
     `encoder` and `detector` are Hugging Face ids or folders. Fitted heads only work with their own encoder,
@@ -51,7 +54,7 @@ def load_models(model: str | Path | None = None, *, encoder: str | None = None, 
     mismatch = ModelError(f"{encoder} is not {needed}, which this model was fitted on. Add --model prompts to use it.")
     if encoder and encoder != needed and not Path(encoder).is_dir():
         raise mismatch
-    models = Models(Detector(detector or DEFAULT_DETECTOR), Encoder(encoder or needed), heads)
+    models = Models(Detector(detector or DEFAULT_DETECTOR, device), Encoder(encoder or needed, device), heads, device)
     if models.encoder.width != heads["slides"].weight.shape[1]:
         raise mismatch
     return models

@@ -75,10 +75,14 @@ class Moment(Glimpse):
     def picture(self) -> np.ndarray:
         return self.frame.rgb(PICTURE_SIDE)
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        # Once a moment has been watched only its glimpse is read, so a checkpoint leaves the pixels out.
+        return Glimpse, tuple(vars(self.glimpse()).values())
+
     def glimpse(self) -> Glimpse:
         return Glimpse(self.time_s, self.size, self.thumbnail, self.take, self.shot, self.to_take)
 
 
-def picture_size(frame: Frame) -> tuple[int, int]:
-    shrink = min(1.0, PICTURE_SIDE / max(frame.size))
-    return max(1, round(frame.size[0] * shrink)), max(1, round(frame.size[1] * shrink))
+def picture_size(frame_size: tuple[int, int]) -> tuple[int, int]:
+    shrink = min(1.0, PICTURE_SIDE / max(frame_size))
+    return max(1, round(frame_size[0] * shrink)), max(1, round(frame_size[1] * shrink))

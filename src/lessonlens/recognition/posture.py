@@ -12,8 +12,8 @@ PARTS = 3  # the head, the arms and the whole
 
 
 class Posture:
-    def __init__(self, model: str) -> None:
-        self._backbone = Backbone(model)
+    def __init__(self, model: str, device: str = "cpu") -> None:
+        self._backbone = Backbone(model, device)
         self.ref = self._backbone.ref
         self.width = PARTS * self._backbone.widths[0]
 

@@ -16,6 +16,7 @@ SAME_CLOTHES, CLEAR_LEAD = 0.8, 0.05
 
 @dataclass(eq=False)
 class Seat:
+    index: int
     take: int
     box: np.ndarray  # where its student usually is, with the camera's movement taken out
     clothes: np.ndarray
@@ -53,7 +54,7 @@ class Seating:
                     seats[row] = self._open[column]
         for row, seat in enumerate(seats):
             if seat is None and scores[row] >= NEW_SEAT_SCORE:
-                seat = seats[row] = Seat(take, boxes[row].copy(), clothes[row].astype(np.float32))
+                seat = seats[row] = Seat(len(self._seats), take, boxes[row].copy(), clothes[row].astype(np.float32))
                 self._seats.append(seat)
                 self._open.append(seat)
             if seat:
@@ -64,10 +65,10 @@ class Seating:
                 seat.clothes /= np.linalg.norm(seat.clothes)
         return seats
 
-    def homes(self) -> dict[Seat, Seat]:
-        """With the whole lesson known, the real seat behind each one. Passers-by and false finds have none."""
+    def homes(self) -> dict[int, int]:
+        """With the whole lesson known, the index of the real seat behind each. Passers-by have none."""
         looks_in_shot = Counter(self._shots)
-        homes: dict[Seat, Seat] = {}
+        homes: dict[int, int] = {}
         taken: dict[int, dict[Seat, set[int]]] = {}
         for seat in sorted(self._seats, key=lambda seat: -len(seat.looks)):
             in_take = taken.setdefault(seat.take, {})
@@ -77,7 +78,7 @@ class Seating:
             if home is None and (chances < 4 or len(seat.looks) >= np.clip(chances / 8, 2, 8)):
                 home = seat
             if home:
-                homes[seat] = home
+                homes[seat.index] = home.index
                 in_take.setdefault(home, set()).update(seat.looks)
         return homes
 

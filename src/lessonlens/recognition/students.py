@@ -9,12 +9,13 @@ import pandas as pd
 from lessonlens.lesson.result import STUDENT_COLUMNS
 from lessonlens.perception.people import People
 from lessonlens.recognition.behaviour import decide, with_context
+from lessonlens.recognition.checkpoints import Ledger
 from lessonlens.recognition.clothing import colours
 from lessonlens.recognition.crowd import find_everyone, same_person
 from lessonlens.recognition.describing import Keep, describe_students
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.moment import Moment
-from lessonlens.recognition.seats import Seat, Seating
+from lessonlens.recognition.seats import Seating
 from lessonlens.recognition.views import WIDE, around
 from lessonlens.recognition.watching import TICK_S, TeacherWatch
 
@@ -25,7 +26,7 @@ PICTURES_CHECKED_IN_A_PHOTO = 3  # posters and slides hang above the heads, so t
 @dataclass(frozen=True)
 class _Look:
     time_s: float
-    seats: list[Seat]
+    seats: list[int]
     boxes: np.ndarray  # in fractions of the frame
     probabilities: np.ndarray
 
@@ -35,8 +36,8 @@ class ClassWatch:
         self._models, self._teacher, self._keep = models, teacher, keep
         self._every_s, self._moving = every_s, moving
         self._seating = Seating()
-        self._looks: list[_Look] = []
-        self._pictured: dict[Seat, bool] = {}
+        self._looks: Ledger[_Look] = Ledger()
+        self._pictured: dict[int, bool] = {}
 
     def watch(self, moments: Sequence[Moment]) -> None:
         """Take the looks that are due among the moments that the teacher's watch has just seen."""
@@ -48,7 +49,7 @@ class ClassWatch:
     def tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The students and their probabilities. Seats are numbered as they first appear, from left to right."""
         homes = self._seating.homes()
-        numbers: dict[Seat, int] = {}
+        numbers: dict[int, int] = {}
         seats = np.array(
             [
                 numbers.setdefault(homes[seat], len(numbers) + 1) if seat in homes else 0
@@ -83,10 +84,12 @@ class ClassWatch:
         seats = self._seating.assign(moment.take, moment.shot, anchored, people.scores, clothes)
         highest = np.argsort(people.boxes[:, 1])[:PICTURES_CHECKED_IN_A_PHOTO]
         real = {
-            row: seat
+            row: seat.index
             for row, seat in enumerate(seats)
             if seat
-            and not ((self._moving or row in highest) and self._is_pictured(seat, moment, people.boxes[row] * shrink))
+            and not (
+                (self._moving or row in highest) and self._is_pictured(seat.index, moment, people.boxes[row] * shrink)
+            )
         }
         people = people[list(real)]
         fractions = (people.boxes / (picture.shape[1::-1] * 2)).clip(0, 1)
@@ -103,7 +106,7 @@ class ClassWatch:
         features = with_context(described, people, (picture.shape[1], picture.shape[0]), self._models.encoder.width)
         return head.probabilities(features).astype(np.float32)
 
-    def _is_pictured(self, seat: Seat, moment: Moment, box: np.ndarray) -> bool:
+    def _is_pictured(self, seat: int, moment: Moment, box: np.ndarray) -> bool:
         """Whether the seat is a face on a slide or poster. One that has moved, or looks real, is not asked again."""
         if self._pictured.get(seat, True) and self._teacher.liveliness.is_alive(box, moment):
             self._pictured[seat] = False

@@ -18,11 +18,11 @@ MIN_CONFIDENCE = 0.35  # below this the likeliest action is wrong about twice as
 
 
 def teacher_table(
-    sights: Sequence[Sight], edges: np.ndarray, speech: np.ndarray, heads: Heads, *, moving: bool
+    sights: Sequence[Sight], edges: np.ndarray, speech: np.ndarray | None, heads: Heads, *, moving: bool
 ) -> pd.DataFrame:
     """Label the step between each two `edges`, and merge equal neighbours. A step without a sight is uncertain."""
     labels = np.full((len(edges) - 1, len(FACETS)), "", dtype=object)
-    labels[:, 0], labels[:, 3] = UNCERTAIN, speech
+    labels[:, 0], labels[:, 3] = UNCERTAIN, "" if speech is None else speech
     confidence = np.full(len(labels), np.nan)
     steps = (np.searchsorted(edges, [sight.time_s for sight in sights], side="right") - 1).clip(0, len(labels) - 1)
     unbroken = (

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from lessonlens.perception.people import sizes
+from lessonlens.recognition.checkpoints import Ledger
 from lessonlens.recognition.company import Found
 from lessonlens.recognition.describing import Keep, describe_teacher
 from lessonlens.recognition.follower import Follower
@@ -35,7 +36,7 @@ class TeacherWatch:
     """Collects a `Sight` for every moment given to `watch`."""
 
     def __init__(self, models: Models, hints: Sequence[PointedAt], keep: Keep, *, moving: bool) -> None:
-        self.sights: list[Sight] = []
+        self.sights: Ledger[Sight] = Ledger()
         self._models, self._keep, self._moving = models, keep, moving
         self._follower = Follower(models, hints, moving=moving)
         self.liveliness = self._follower.finder.liveliness
