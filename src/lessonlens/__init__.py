@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from lessonlens.measures.coding import Coding
     from lessonlens.measures.statistics import lesson_statistics
     from lessonlens.publish import write_report
+    from lessonlens.review.opening import review_lesson
 
 __all__ = [
     "Analyzer",
@@ -37,6 +38,7 @@ __all__ = [
     "lesson_statistics",
     "load_lesson",
     "read_coding",
+    "review_lesson",
     "train",
     "write_report",
 ]
@@ -56,6 +58,7 @@ _MODULES = {
     "Lesson": "lesson.result",
     "load_lesson": "lesson.folder",
     "write_report": "publish",
+    "review_lesson": "review.opening",
 }
 
 

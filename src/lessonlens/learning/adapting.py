@@ -1,5 +1,9 @@
 """Adapt a model to one room from a few answers: `train`'s linear head, as a small correction to the model's logits."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -8,6 +12,7 @@ from lessonlens.learning.loop import Schedule, run_epochs
 from lessonlens.networks.linear import PROMPT_SHARPNESS, LinearHead, LinearOptions
 
 SCHEDULE = Schedule(epochs=50, batch_size=4096, rate=4e-3, weight_decay=0, patience=None)
+_FITTING = threading.Lock()
 
 
 class _Objective(nn.Module):
@@ -28,6 +33,18 @@ class _Objective(nn.Module):
         return (surprise @ self.weights + self.head.penalty()) / self.weights.sum()
 
 
+@contextmanager
+def _alone() -> Iterator[None]:
+    """One fit at a time, on one core: the steps are so small that threads would only wait for each other."""
+    with _FITTING:
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
+
+
 def adapted(
     inputs: np.ndarray, logits: np.ndarray, answers: np.ndarray, weights: np.ndarray, *, logit_freedom: float
 ) -> np.ndarray:
@@ -39,7 +56,8 @@ def adapted(
     passing = torch.eye(width)[-n_labels:] / PROMPT_SHARPNESS  # the head starts from the logits, as from prompts
     head = LinearHead(LinearOptions(freedom=width**0.5), prompts=passing)
     head.standardise.spread[-n_labels:] = 1 / logit_freedom
-    run_epochs(_Objective(head, np.hstack([inputs, logits]), answers, weights), len(answers), SCHEDULE)
+    with _alone():
+        run_epochs(_Objective(head, np.hstack([inputs, logits]), answers, weights), len(answers), SCHEDULE)
     with torch.no_grad():
         outputs = head.cpu()(torch.eye(width + 1, width)[:, None]).logits.numpy()
     return np.vstack([outputs[:-1] - outputs[-1], outputs[-1]])

@@ -45,7 +45,11 @@ def _facet_lane(lesson: Lesson, statistics: Statistics, facet: str) -> Lane:
         {"name": label.name, "colour": label.colour, "steps": times[runs["label"] == key].tolist()}
         for key, label in describe(facet, statistics.teacher[facet].labels).items()
     ]
-    return {"kind": "spans", "series": series, "gaps": bool(runs["label"].isna().any())}
+    lane = {"kind": "spans", "series": series, "gaps": bool(runs["label"].isna().any())}
+    if "confirmed" in lesson.teacher:
+        confirmed = lesson.teacher[lesson.teacher["confirmed"].str.contains(facet)]
+        lane["confirmed"] = confirmed[["start_s", "end_s"]].to_numpy().round(2).tolist()
+    return lane
 
 
 def _bar_lanes(lesson: Lesson, students: pd.DataFrame, measured: StudentStatistics) -> list[Lane]:

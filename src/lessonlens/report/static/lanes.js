@@ -6,7 +6,7 @@ import { signed } from "format";
 
 const byStart = bisector(([start]) => start);
 
-function stepAt(steps, time) {
+export function stepAt(steps, time) {
   const step = steps[byStart.right(steps, time) - 1];
   return step && time < step[1] ? step : undefined;
 }
@@ -16,11 +16,17 @@ function blocks(svg, steps, colour, height = () => 1) {
   return svg.append("path").attr("d", outline).attr("fill", colour);
 }
 
-function spans({ title, series, split, gaps }) {
+const CONFIRMED = { name: "Underlined: confirmed by a person", colour: "var(--confirmed)" };
+
+function spans({ title, series, split, gaps, confirmed = [] }) {
   const strip = {
     title,
     style: "strip unmeasured",
-    draw: (svg) => series.forEach(({ steps, colour }) => blocks(svg, steps, colour)),
+    draw(svg) {
+      for (const { steps, colour } of series) blocks(svg, steps, colour);
+      blocks(svg, confirmed, "#fff", () => 0.2);
+      blocks(svg, confirmed, CONFIRMED.colour, () => 0.14);
+    },
   };
   // A row per label lets the lane be read without telling colours apart; the stroke keeps brief spans visible.
   const own = series.map(({ name, steps, colour }) => ({
@@ -30,7 +36,11 @@ function spans({ title, series, split, gaps }) {
   }));
   return {
     rows: split ? [strip, ...own] : [strip],
-    keys: [...(split ? [] : series), ...(gaps ? [{ name: "Not measured" }] : [])],
+    keys: [
+      ...(split ? [] : series),
+      ...(gaps ? [{ name: "Not measured" }] : []),
+      ...(confirmed.length ? [CONFIRMED] : []),
+    ],
     describe: (time) => series.find(({ steps }) => stepAt(steps, time))?.name,
   };
 }

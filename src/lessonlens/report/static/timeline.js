@@ -6,12 +6,16 @@ import { buildLane } from "lanes";
 const NARROWEST_VIEW_S = 5;
 const PIXELS_PER_TICK = 120;
 
-/** Fill `element` with lanes over `range` (seconds). `onPick` gets the moment that the user chooses. */
-export function createTimeline(element, { range, lanes: laneData, onPick }) {
+/**
+ * Fill `element` with lanes over `range` (seconds).
+ * `onPick` gets the moment that the user chooses, and `onView` the range in view whenever that changes.
+ */
+export function createTimeline(element, { range, lanes: laneData, onPick, onView }) {
   const root = select(element);
   const plot = root.select(".plot");
-  const lanes = laneData.map(buildLane);
-  const { tracks, axis } = drawLanes(root, lanes);
+  const axis = root.select(".lanes").append("div").attr("class", "axis");
+  let lanes = laneData.map(buildLane);
+  let tracks = drawLanes(root, lanes);
   const [start, end] = range;
   const width = () => plot.node().clientWidth || 1;
   const whole = () => scaleLinear(range, [0, width()]);
@@ -34,6 +38,7 @@ export function createTimeline(element, { range, lanes: laneData, onPick }) {
     .on("zoom", ({ transform }) => {
       view = transform.rescaleX(whole()).domain();
       render();
+      onView?.(view);
     });
 
   function render() {
@@ -81,6 +86,20 @@ export function createTimeline(element, { range, lanes: laneData, onPick }) {
     if (cursor < view[0] || cursor > view[1]) show(cursor, view[1] - view[0]);
   }
 
+  /** Move the cursor with a playing video, and turn the page with it unless the user has looked elsewhere. */
+  function follow(time) {
+    const wasInView = cursor >= view[0] && cursor <= view[1];
+    const length = view[1] - view[0];
+    setCursor(time);
+    if (wasInView && cursor > view[1]) show(cursor + 0.4 * length, length);
+  }
+
+  function setLanes(data) {
+    lanes = data.map(buildLane);
+    tracks = drawLanes(root, lanes);
+    cursor === null ? render() : setCursor(cursor);
+  }
+
   function onKey(event) {
     const [now, step] = [cursor ?? view[0], (view[1] - view[0]) / 50];
     const action = {
@@ -123,18 +142,19 @@ export function createTimeline(element, { range, lanes: laneData, onPick }) {
   }
   fit();
   new ResizeObserver(fit).observe(plot.node());
-  return { setCursor };
+  return { setCursor, moveTo, follow, setLanes, show, zoomBy, timeAt };
 }
 
 function drawLanes(root, lanes) {
   const container = root.select(".lanes");
+  root.selectAll(".row, .legend").remove();
   for (const { title, hint, marks = [], style, draw } of lanes.flatMap((lane) => lane.rows)) {
-    const row = container.append("div").attr("class", "row");
+    const row = container.insert("div", ".axis").attr("class", "row");
     const name = row.append("div").attr("class", "name").attr("title", title).text(title);
     if (hint) name.append("small").text(hint);
     const track = row.append("div").attr("class", `track ${style}`);
     track.append("svg").attr("preserveAspectRatio", "none").attr("aria-hidden", true).call(draw);
-    marks.forEach((mark) => track.append("small").text(mark));
+    for (const mark of marks) track.append("small").text(mark);
   }
   for (const { rows, keys } of lanes.filter((lane) => lane.keys.length)) {
     const legend = root.select(".legends").append("ul").attr("class", "legend").attr("aria-label", rows[0].title);
@@ -145,7 +165,7 @@ function drawLanes(root, lanes) {
       key.append("span").text(name);
     }
   }
-  return { tracks: container.selectAll("svg"), axis: container.append("div").attr("class", "axis") };
+  return container.selectAll("svg");
 }
 
 /** Round moments in whole seconds, minutes or hours. */

@@ -1,0 +1,47 @@
+"""Open a lesson for review."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from lessonlens.lesson.store import read_header
+from lessonlens.publish import set_sources
+from lessonlens.review.importing import import_corrections
+from lessonlens.review.lesson_routes import LessonReview
+from lessonlens.review.relocating import relocated
+from lessonlens.review.server import Server
+
+log = logging.getLogger(__name__)
+
+
+def review_lesson(
+    folder: Path | str,
+    *,
+    port: int = 0,
+    browser: bool = True,
+    recording: Sequence[Path | str] = (),
+    corrections: Path | str | None = None,
+    observation: str | None = None,
+    mapping: Path | str | None = None,
+    fps: float | None = None,
+) -> None:
+    """Serve the page on which a person corrects the lesson in `folder`, and print its address. Returns on Ctrl+C.
+
+    `port` 0 takes a free one. `recording` is where the recording's files, or their folder, are now if they have moved.
+    `corrections` is an annotation file to import first; `observation`, `mapping` and `fps` are as for `read_coding`.
+    """
+    folder = Path(folder)
+    info = read_header(folder).info
+    if recording:
+        set_sources(folder, relocated(info.sources, [Path(path) for path in recording]))
+    if corrections is not None:
+        from lessonlens.formats.reading import read_coding  # most reviews need not wait for the readers to load
+
+        coding = read_coding(corrections, observation=observation, mapping=mapping, fps=fps)
+        import_corrections(folder, info, coding, Path(corrections))
+    with closing(LessonReview(folder)) as review:
+        server = Server("lesson.html", review.routes, port=port)
+        print(server.address, flush=True)
+        log.info("Each correction is saved as you make it. Press Ctrl+C here when you are done.")
+        server.run(browser=browser)
