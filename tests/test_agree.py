@@ -85,6 +85,7 @@ def test_what_a_lesson_did_not_measure_is_never_an_answer(table):
 def test_gaps_can_be_an_answer():
     a, b = coding((0, 5, "x"), (5, 10, "y")), coding((0, 3, "x"), (5, 10, "y"))
     assert (agree(a, b).percent, agree(a, b, gaps="count").percent) == (1, 0.8)
+    assert "use `--gaps count`" in agree(a, b).notes[0]
 
 
 def test_a_state_of_speech_means_silence_between_its_events():

@@ -48,6 +48,8 @@ def agree(
     """
     if not (0.001 <= slice_s < math.inf and 0 <= tolerance_s < math.inf and gaps in get_args(Gaps)):
         raise UsageError("--slice must be at least 0.001, --tolerance at least 0, and --gaps auto, skip or count.")
+    if out is not None and Path(out).suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"{out} would be a web page. End its name with .html, or use --json for the figures.")
     slicing = Slicing(slice_s, gaps, *(None if time is None else parse_time(time) for time in (start, end)))
     if slicing.end_s is not None and slicing.end_s <= (slicing.start_s or 0):
         raise UsageError("The end (--to) must come after the start (--from).")

@@ -65,3 +65,5 @@ def agree(
         say(note)
     if out:
         say(f"Wrote {out}")
+    elif not as_json:
+        say("For a page with pictures and the times at which they differ, add --out agreement.html.")

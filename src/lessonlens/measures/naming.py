@@ -1,6 +1,6 @@
 """Bring a coding's names in line with ours, where that takes no guess about what a code means."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from lessonlens.errors import DataError
 from lessonlens.lesson.vocabulary import ACTIONS, BEHAVIOURS, PLACES
@@ -52,14 +52,20 @@ def in_our_facets(coding: Coding) -> Coding:
             for tier, events in tiers.items()
             if tier not in VOCABULARIES and not _is_of_students(tier, {event.label for event in events})
         }
-        best = [tier for tier, n in found.items() if n and n == max(found.values())]
-        if facet not in tiers and len(best) == 1:
-            whole = facet == "action" or not any(event.label in ACTIONS for event in tiers[best[0]])
+        if facet not in tiers and (best := clear_best(found)) is not None:
+            whole = facet == "action" or not any(event.label in ACTIONS for event in tiers[best])
             coding = coding.with_events(
-                e._replace(facet=facet) if e.facet == best[0] and (whole or e.label in vocabulary) else e
+                e._replace(facet=facet) if e.facet == best and (whole or e.label in vocabulary) else e
                 for e in coding.events
             )
     return coding
+
+
+def clear_best(counts: Mapping[str, int]) -> str | None:
+    """The name with the highest count, unless that is 0 or a tie."""
+    highest = max(counts.values(), default=0)
+    best = [name for name, count in counts.items() if count == highest]
+    return best[0] if highest and len(best) == 1 else None
 
 
 def only_tier(coding: Coding, tier: str, where: str) -> Coding:

@@ -2,6 +2,7 @@
 
 from lessonlens.lesson.vocabulary import ABSENT, NO, UNCERTAIN, YES
 from lessonlens.measures.coding import VOCABULARIES, Coding, label_key
+from lessonlens.measures.naming import clear_best
 
 _TELL_NOTHING = {YES, NO, UNCERTAIN, ABSENT}
 
@@ -19,12 +20,9 @@ def paired_facets(a: Coding, b: Coding) -> list[tuple[str, str]]:
     }
     if len(codes_a) == len(codes_b) == 1:
         return pairs + list(shared)
-    alike = {pair: n for pair, n in shared.items() if n}
-    return pairs + [
-        (x, y)
-        for (x, y), n in sorted(alike.items())
-        if all(m < n for (x2, y2), m in alike.items() if (x2 == x) != (y2 == y))
-    ]
+    best_a = {x: clear_best({y: shared.get((x, y), 0) for y in codes_b}) for x in codes_a}
+    best_b = {y: clear_best({x: shared.get((x, y), 0) for x in codes_a}) for y in codes_b}
+    return pairs + [(x, y) for x, y in best_a.items() if y is not None and best_b[y] == x]
 
 
 def _codes(coding: Coding) -> dict[str, set[str]]:

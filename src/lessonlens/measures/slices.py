@@ -32,8 +32,10 @@ class Slicing:
         return range(math.floor(start_s / self.slice_s), math.floor(end_s / self.slice_s) + 1)
 
 
-def sliced_answers(name: str, sides: Sequence[tuple[Coding, list[Event]]], slicing: Slicing) -> tuple[Answers, bool]:
-    """Each side is a coding and its events of one facet. Also tells whether any gap was taken for "no code"."""
+def sliced_answers(
+    name: str, sides: Sequence[tuple[Coding, list[Event]]], slicing: Slicing
+) -> tuple[Answers, set[Gaps]]:
+    """Each side is a coding and its events of one facet. Also tells what became of the gaps between them."""
     numbers = slicing.numbers(sides[0][0], sides[1][0])
     edges = np.round(np.arange(numbers.start, numbers.stop + 1) * slicing.slice_s, 6)
     middles = np.round(edges[:-1] + slicing.slice_s / 2, 6)
@@ -46,20 +48,25 @@ def sliced_answers(name: str, sides: Sequence[tuple[Coding, list[Event]]], slici
         or any(flags.sum(axis=0).max(initial=0) > 1 for flags in marked)
         or any(event.start_s == event.end_s for _, events in sides for event in events)
     )
-    covered, counted_gaps = [], False
+    covered, skipped, treated = [], [], set[Gaps]()
     for (coding, events), flags in zip(sides, marked, strict=True):
         coded = flags.any(axis=0)
         only_yes = NO in ours and all(event.label == YES for event in events)
         by_default = (sparse or only_yes) and not coding.exhaustive
-        if coding.lesson is None and (by_default if slicing.gaps == "auto" else slicing.gaps == "count"):
-            gaps = _between(middles, *slicing.period(*coding.extent())) & ~coded
-            coded, counted_gaps = coded | gaps, counted_gaps or bool(gaps.any())
+        gaps = _between(middles, *slicing.period(*coding.extent())) & ~coded & (coding.lesson is None)
+        counts = by_default if slicing.gaps == "auto" else slicing.gaps == "count"
+        skipped.append(gaps & (not counts and not coding.exhaustive))
+        if counts and gaps.any():
+            coded = coded | gaps
+            treated.add("count")
             if only_yes:
                 flags[codes.index(NO)] = gaps
         covered.append(coded & _between(middles, *slicing.period(-math.inf, math.inf)))
+    if (skipped[0] & covered[1] | skipped[1] & covered[0]).any():
+        treated.add("skip")
     shared = np.broadcast_to(covered[0] & covered[1], marked[0].shape)
     one_coder_s = float((covered[0] ^ covered[1]).sum() * slicing.slice_s)
-    return Answers(name, codes, edges[:-1], edges[1:], marked[0], marked[1], shared, one_coder_s), counted_gaps
+    return Answers(name, codes, edges[:-1], edges[1:], marked[0], marked[1], shared, one_coder_s), treated
 
 
 def _between(times: NDArray[np.float64], start_s: float, end_s: float) -> Flags:

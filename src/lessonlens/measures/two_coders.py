@@ -1,6 +1,6 @@
 """Compare two codings on the facets and the time that both cover."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lessonlens.errors import DataError
 from lessonlens.lesson.vocabulary import UNCERTAIN
@@ -10,7 +10,7 @@ from lessonlens.measures.copus import INTERVAL_S
 from lessonlens.measures.copus_answers import copus_answers
 from lessonlens.measures.naming import Spellings, in_our_facets, tidied
 from lessonlens.measures.pairing import paired_facets
-from lessonlens.measures.slices import Slicing, sliced_answers
+from lessonlens.measures.slices import Gaps, Slicing, sliced_answers
 
 MAX_CODES = 200  # in one facet
 MAX_FACETS = 200
@@ -21,20 +21,28 @@ def coder_agreement(a: Coding, b: Coding, slicing: Slicing, tolerance_s: float) 
     """In the intervals of a COPUS sheet, if either is one, and otherwise in slices."""
     spelled, notes = Spellings(), list[str]()
     a, b = tidied(a, spelled), tidied(b, spelled)
-    for coding in (a, b):
+    for side, coding in (("A", a), ("B", b)):
         if not (coding.events or (coding.sheet and coding.sheet.intervals)):
             raise DataError(f"{coding.name} holds no events to compare. Check that it is the coded version.")
         if len(coding.by_facet()) > MAX_FACETS:
             raise DataError(f"{coding.name} has over {MAX_FACETS} tiers. Choose one with --tier.")
+        if (
+            coding.lesson
+            and (review := coding.lesson.info.review)
+            and (review.relearned or review.confirmed_looks or any(review.confirmed_s.values()))
+        ):
+            notes.append(f"{side} holds a person's corrections, so this is no test of the model alone.")
+    found: Iterable[Answers]
     if sheet := a.sheet or b.sheet:
-        found, unit_s = [copus_answers(a, b, sheet.intervals, slicing)], INTERVAL_S
-        if not found[0].shared.any():
+        on_intervals = copus_answers(a, b, sheet.intervals, slicing)
+        found, unit_s = [on_intervals], INTERVAL_S
+        if not on_intervals.shared.any():
             raise DataError(
                 f"{a.name} and {b.name} have no COPUS code in the same interval. lessonlens needs at least half of an "
                 "interval, and its own codes or COPUS's. Join your codes to those with --map, or use --shift."
             )
     else:
-        found, unit_s = list(_facets_answers(a, b, slicing, notes)), slicing.slice_s
+        found, unit_s = _facets_answers(a, b, slicing, notes), slicing.slice_s
     facets = {answers.facet: facet_agreement(answers, tolerance_s) for answers in found if answers.shared.any()}
     if not facets:
         covers = " and ".join("{} covers {:g} to {:g} s".format(coding.name, *coding.extent()) for coding in (a, b))
@@ -61,11 +69,11 @@ def _facets_answers(a: Coding, b: Coding, slicing: Slicing, notes: list[str]) ->
             )
             continue
         sides = (a, events_a[facet_a]), (b, events_b[facet_b])
-        answers, counted_gaps = sliced_answers(name, sides, slicing)
+        answers, gaps = sliced_answers(name, sides, slicing)
         names.add(name)
         if facet_a and facet_b and facet_a.casefold() != facet_b.casefold():
             notes.append(f"A's {facet_a!r} is compared with B's {facet_b!r}.")
-        notes += _facet_notes(answers, labels_a, labels_b, counted_gaps)
+        notes += _facet_notes(answers, labels_a, labels_b, gaps)
         yield answers
     notes += refused
     for side, facets, at in (("A", events_a, 0), ("B", events_b, 1)):
@@ -77,13 +85,15 @@ def _facets_answers(a: Coding, b: Coding, slicing: Slicing, notes: list[str]) ->
         raise DataError(f"{cause} Join their codes with --map, or choose two tiers with --tier.")
 
 
-def _facet_notes(answers: Answers, labels_a: set[str], labels_b: set[str], counted_gaps: bool) -> Iterator[str]:
+def _facet_notes(answers: Answers, labels_a: set[str], labels_b: set[str], gaps: set[Gaps]) -> Iterator[str]:
     name = answers.facet
     if not answers.shared.any():
         yield f"{name}: not compared, as no time was coded by both."
         return
-    if counted_gaps:
+    if "count" in gaps:
         yield f"{name}: a gap between a coder's events counts as an answer. `--gaps skip` leaves gaps out."
+    if "skip" in gaps:
+        yield f"{name}: a gap between a coder's events is left out. If it means “no code”, use `--gaps count`."
     for side, flags in (("A", answers.a), ("B", answers.b)):
         for start_s in answers.starts_s[(flags & answers.shared).sum(axis=0) > 1][:1]:
             yield f"{name}: {side}'s codes overlap, first at {start_s:g} s, so the figures for all codes are pooled."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lessonlens.measures.agreement import NO_CODE, Agreement, Difference, FacetAgreement
+from lessonlens.measures.agreement import Agreement, Difference, FacetAgreement
 from lessonlens.report.wording import clock, duration, figure
 
 _MOST_DIFFERENCES = 5
@@ -21,8 +21,8 @@ def agreement_lines(agreement: Agreement) -> Iterator[str]:
         if longest:
             yield from ("", f"  Where they differ, the longest {len(longest)} of {len(facet.differences)}:")
         for each in longest:
-            a, b = (", ".join(codes) or NO_CODE for codes in (each.a, each.b))
-            yield f"  {clock(each.start_s)} to {clock(each.end_s)}  A: {a}  B: {b}"
+            said = (f"only {side}: {', '.join(codes)}" for side, codes in (("A", each.a), ("B", each.b)) if codes)
+            yield f"  {clock(each.start_s)} to {clock(each.end_s)}  {'; '.join(said)}"
     mean = "Mean of the facets" if len(agreement.facets) > 1 else "Overall"
     figures = map(figure, (agreement.percent, agreement.kappa, agreement.ac1, agreement.event_f1))
     yield from ("", "{}: percent {}, kappa {}, AC1 {}, event F1 {}".format(mean, *figures))
