@@ -15,6 +15,7 @@ from lessonlens.lesson.confirmed import Anchors
 from lessonlens.lesson.corrections import Corrections, SeatLabel, SeatRemoval, SpanLabel, Split, SpotAnswer, Step
 from lessonlens.lesson.corrections_file import ConflictError, change_corrections, read_corrections
 from lessonlens.lesson.folder import load_lesson, load_predictions
+from lessonlens.lesson.info import ModelRef
 from lessonlens.lesson.kept import Features, playable_copy, spooled_features
 from lessonlens.lesson.relabelling import confirmed_teacher, rows_at
 from lessonlens.lesson.relearned import save_relearned
@@ -168,6 +169,9 @@ def test_the_spot_check_scores_the_model_and_leaves_out_what_it_learned_from(tmp
     assert checks() == [("action", 3, 4), ("behaviour", 0, 1)]
     assert "Right in <b>75%</b> of 4 random moments" in " ".join(write_report(folder).read_text().split())
     save_relearned(folder, CLASS, analysis_id(CLASS), corrections)
+    assert checks() == [("action", 3, 3)]
+    change_corrections(folder, Corrections.undo)
+    save_lesson(CLASS.with_info(models={"heads": ModelRef(id="room-model", revision="1")}), tmp_path)
     assert checks() == [("action", 3, 3)]
 
 

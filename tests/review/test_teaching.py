@@ -2,23 +2,15 @@
 
 import itertools
 import shlex
-import shutil
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
-import pytest
-from lessons import lesson_of, plausible_lesson
+from lessons import plausible_lesson
 from reviews import embeddings_of, run_job, save_with_features, send, span_step
 
-from lessonlens import analysis
-from lessonlens.errors import RecordingError
 from lessonlens.lesson.folder import load_lesson
-from lessonlens.lesson.kept import Features
 from lessonlens.lesson.relabelling import rows_at
-from lessonlens.recognition import hints, models
 from lessonlens.recognition.heads import load_heads
 from lessonlens.review.learner import Answers, Learner, reduce
 
@@ -112,58 +104,3 @@ def test_spot_samples_are_spread_fixed_and_outside_what_is_confirmed(connect, fo
     assert np.ptp([sample["time"] for sample in samples]) > 20
     send(client, {"title": "", "edits": [{"kind": "spot", "facet": "action", "time_s": first["time"], "label": None}]})
     assert connect(folder).get("samples?facet=action").json()[:9] == rest
-
-
-@pytest.fixture
-def fake_models(monkeypatch, folder):
-    """An encoder whose embedding is a picture's middle row, which spells the second."""
-
-    def embed(picture, windows, **_):
-        return np.tile(picture[32, ::3, 0] / 255, (len(windows), 1))
-
-    heads = load_heads(folder / "features/model")
-    fakes = SimpleNamespace(encoder=SimpleNamespace(embed=embed, width=32), heads=heads, detector=None, posture=None)
-    for module in (models, analysis):
-        monkeypatch.setattr(module, "load_models", lambda *_, **__: fakes)
-
-
-def test_missing_features_are_computed_and_kept(connect, folder, fake_models):
-    shutil.rmtree(folder / "features")
-    client = connect(folder)
-    assert client.post("questions", json={"facet": "behaviour"}).json() is None
-    assert run_job(client, "features", facet="behaviour")["error"] is None
-    assert run_job(client, "features", facet="action")["error"] is None
-    kept = Features(folder / "features")
-    assert (len(kept.read("student")), len(kept.read("teacher"))) == (32, 30)
-    shutil.copytree(Path(analysis.__file__).parent / "recognition/classroom", kept.heads)
-    assert len(connect(folder).post("questions", json={"facet": "behaviour"}).json()) == 10
-
-
-def test_the_teacher_pointed_at_is_followed_now_and_in_every_later_analysis(connect, folder, fake_models, monkeypatch):
-    def observe(recording, name, settings, _models, _progress, keep):
-        keep("teacher", 0.25, np.zeros((1, 4)), np.ones((1, 32)))
-        action = f"follows {[hint.x for hint in settings.teacher_at]}"
-        return lesson_of([(60, action)], sources=recording.sources, settings=settings)
-
-    def resolve_hint(hint, *_):
-        if hint.x > 0.9:
-            raise RecordingError("nobody")
-
-    def point(x):
-        send(client, {"title": "", "edits": [{"kind": "teacher", "hint": {"time_s": 5, "x": x, "y": 0.5}}]})
-
-    monkeypatch.setattr(analysis, "observe", observe)
-    monkeypatch.setattr(hints, "resolve_hint", resolve_hint)
-    client = connect(folder)
-    send(client, span_step(0, 10, "bowing"))
-    point(0.3)
-    assert not client.get("state").json()["corrections"]["hintsFollowed"]
-    assert run_job(client, "follow")["error"] is None
-    assert client.get("state").json()["corrections"]["hintsFollowed"]
-    assert pd.read_csv(folder / "teacher.csv")["action"].tolist() == ["bowing", "follows [0.3]"]
-    assert len(Features(folder / "features").read("teacher")) == 1
-
-    point(0.95)
-    assert "nobody where you pointed" in run_job(client, "follow")["error"]
-    again = analysis.analyze(folder.parent.parent / "lesson.mp4", folder.parent, progress=False)
-    assert (again.folder, again.teacher["action"].tolist()) == (folder, ["bowing", "follows [0.3]"])

@@ -8,12 +8,12 @@ from lessonlens.lesson.corrections import Corrections, Relearning
 from lessonlens.lesson.corrections_file import read_corrections
 from lessonlens.lesson.info import Review
 from lessonlens.lesson.relabelling import confirmed_students, confirmed_teacher
-from lessonlens.lesson.relearned import guesses, relearning_in_force
+from lessonlens.lesson.relearned import ROOM_MODEL, guesses, relearning_in_force
 from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.scores import with_scores
 from lessonlens.lesson.spot_check import spot_checks
 from lessonlens.lesson.store import analysis_id
-from lessonlens.lesson.vocabulary import ABSENT
+from lessonlens.lesson.vocabulary import ABSENT, BEHAVIOUR, FACETS
 
 
 def with_corrections(predicted: Lesson, folder: Path) -> Lesson:
@@ -47,6 +47,8 @@ def review_of(
 ) -> Review:
     info, removed = guessed.info, confirmed.removed_seats
     learned_from = anchors.confirmed(corrections.before(relearning)) if relearning else Confirmed()
+    if any(role in (*FACETS, BEHAVIOUR) or model.id == ROOM_MODEL for role, model in info.models.items()):
+        learned_from = confirmed  # a model of the user's own may have been fitted on this very lesson
     return Review(
         confirmed_s={
             facet: round(sum(max(0, min(end, info.end_s) - max(start, info.start_s)) for start, end, _ in spans), 3)

@@ -10,6 +10,7 @@ from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.store import analysis_id, encode_store, read_store
 
 RELEARNED = "relearned"
+ROOM_MODEL = "room-model"  # the folder, and the name, of what was learned once it is saved as a model
 
 
 def relearning_in_force(folder: Path, corrections: Corrections, analysis: str) -> Relearning | None:

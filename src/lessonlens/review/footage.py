@@ -22,7 +22,13 @@ _IN_STEP_S = 0.1
 class Footage:
     def __init__(self, folder: Path, info: LessonInfo) -> None:
         self.info, self.copy = info, playable_copy(folder, info)
-        self.missing = next((source.path for source in info.sources if not is_in_place(source)), None)
+        self._found = {source.path for source in info.sources if is_in_place(source)}
+
+    @property
+    def missing(self) -> Path | None:
+        """A file of the recording that was not there when the review began, or has gone since."""
+        paths = (source.path for source in self.info.sources)
+        return next((path for path in paths if path not in self._found or not path.exists()), None)
 
     @cached_property
     def recording(self) -> Recording:
@@ -54,7 +60,7 @@ class Footage:
     @cached_property
     def _original_type(self) -> str | None:
         """The recording's media type, if a browser may have all of it and would show what the models saw."""
-        if self.info.settings.exclude or self.info.warnings or len(self.info.sources) > 1:
+        if self.info.settings.exclude or len(self.info.sources) > 1:
             return None
         with open_container(self.info.sources[0].path) as container:
             media_type, codecs = _PLAYABLE.get(format_of(container), (None, set()))

@@ -7,9 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-DIRECTIONS = 96
-FREEDOM = 3.0  # the prior's standard deviation of the correction to a typical logit
-WHITENING = 0.25  # 0.5 would give all directions the same say; 0 leaves most to where and who, rather than what
+DIRECTIONS = 128
+FREEDOM = 4.0  # the prior's standard deviation of the correction to a typical logit
 LOGIT_FREEDOM = 0.1
 UNSEEN = 0.02  # the probability of a label that the model does not know, before any answer
 _MOST_SURVEYED = 4000
@@ -33,9 +32,8 @@ class Basis:
             span = np.linalg.qr(centred.T @ (centred @ span)).Q
         within = centred @ span
         variances, axes = np.linalg.eigh(within.T @ within / len(within))
-        variances, axes = variances[::-1][:DIRECTIONS].clip(0) + 1e-6, span @ axes[:, ::-1][:, :DIRECTIONS]
-        scales = (variances + variances[-1] + 0.01 * variances[0]) ** -WHITENING
-        return cls(mean, (axes * scales * FREEDOM / np.sqrt(variances @ scales**2)).astype(np.float32))
+        scale = FREEDOM / np.sqrt(variances[-DIRECTIONS:].sum() + 1e-6)
+        return cls(mean, (span @ axes[:, -DIRECTIONS:] * scale).astype(np.float32))
 
 
 def reduce(embeddings: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> tuple[Basis, np.ndarray]:
@@ -56,6 +54,11 @@ class Answers:
 class Learner:
     inputs: np.ndarray  # (samples, directions)
     logits: np.ndarray  # (samples, labels): what the model said
+
+    @classmethod
+    def starting_from(cls, inputs: np.ndarray, probabilities: np.ndarray) -> Self:
+        """The floor lets a few answers bring back a label that the model had ruled out."""
+        return cls(inputs, np.log(probabilities + 1e-4, dtype=np.float32))
 
     def fit(self, answers: Answers) -> np.ndarray:
         """The matrix that maps rows of [inputs, logits less their mean, 1] to better logits."""

@@ -43,7 +43,7 @@ def compute_missing(analysis: Analysis, subjects: list[Samples], progress: Progr
             if samples.subject == TEACHER and moving and time_s - described_s < SAME_MOMENT_S:
                 continue
             try:
-                picture = recording.frame_at(time_s).rgb(PICTURE_SIDE)
+                picture = recording.frame_at(time_s).rgb(PICTURE_SIDE if samples.subject == TEACHER else None)
             except RecordingError:
                 continue  # a damaged moment stays without a feature, and keeps its guess
             pixels = boxes * (picture.shape[1::-1] * 2)

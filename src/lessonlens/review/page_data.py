@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lessonlens.lesson.corrected import review_of
+from lessonlens.lesson.corrections import Relearning
 from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.tables import BOX
 from lessonlens.lesson.vocabulary import BEHAVIOUR, FACETS
@@ -48,6 +49,7 @@ def state_data(snapshot: Snapshot) -> dict[str, object]:
         "redo": corrections.undone[-1].title if corrections.undone else None,
         "hints": [hint.model_dump() for hint in hints],
         "hintsFollowed": hints == snapshot.guessed.info.pointed_at,
+        "relearningLapsed": snapshot.relearning is None and any(corrections.edits(Relearning)),
         "review": review.model_dump(),
     }
 

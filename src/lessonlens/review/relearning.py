@@ -10,6 +10,7 @@ from lessonlens.lesson.confirmed import Confirmed
 from lessonlens.lesson.relabelling import cut, joined, rows_at
 from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.vocabulary import BEHAVIOUR, FACETS, UNCERTAIN
+from lessonlens.recognition.behaviour import decide
 from lessonlens.recognition.smoothing import runs, steady
 from lessonlens.review.samples import teacher_spans
 from lessonlens.review.topics import Topic
@@ -23,19 +24,18 @@ def relearned(lesson: Lesson, topic: Topic) -> Lesson:
     return (_with_students if topic.facet == BEHAVIOUR else _with_teacher)(lesson, topic, probabilities)
 
 
-def _labels(topic: Topic, probabilities: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    sure = probabilities[np.arange(len(after)), after] >= SURE
-    changes = np.where(topic.guessed == UNCERTAIN, sure, before != after)
+def _labels(topic: Topic, before: np.ndarray, after: np.ndarray) -> np.ndarray:
     void = topic.closed & pd.isna(topic.given)
-    return np.where(changes & ~void, np.array(topic.labels, object)[after], topic.guessed)
+    return np.where((before != after) & ~void, after, topic.guessed)
 
 
 def _with_students(lesson: Lesson, topic: Topic, probabilities: np.ndarray) -> Lesson:
     assert lesson.students is not None
     students, rows, every = lesson.students.copy(), topic.samples.rows, lesson.behaviour_probabilities
-    before, after = topic.learner.logits.argmax(axis=1), probabilities.argmax(axis=1)
-    students.loc[rows, BEHAVIOUR] = _labels(topic, probabilities, before, after)
-    students.loc[rows, "confidence"] = probabilities.max(axis=1).astype(float)
+    before, _ = decide(softmax(topic.learner.logits, axis=1), tuple(topic.labels))
+    after, confidence = decide(probabilities, tuple(topic.labels))
+    students.loc[rows, BEHAVIOUR] = _labels(topic, before, after)
+    students.loc[rows, "confidence"] = confidence.astype(float).round(3)
     if every is not None:
         every = every.reindex(columns=topic.labels, fill_value=np.float32(0))
         every.loc[rows] = probabilities.astype("float32")
@@ -50,7 +50,11 @@ def _with_teacher(lesson: Lesson, topic: Topic, probabilities: np.ndarray) -> Le
         np.concatenate([steady(chances[run]) for run in unbroken])
         for chances in (softmax(topic.learner.logits, axis=1), probabilities)
     )
-    labels = _labels(topic, probabilities, before, after)
+    names, sure = np.array(topic.labels, object), probabilities[np.arange(len(after)), after] >= SURE
+    doubted = topic.guessed == UNCERTAIN
+    labels = _labels(
+        topic, np.where(doubted, UNCERTAIN, names[before]), np.where(doubted & ~sure, UNCERTAIN, names[after])
+    )
     changed = (labels != topic.guessed) & pd.notna(labels)
     # A sample is a second long and a span may end within it. Only the part that had the sample's label changes.
     table = cut(lesson.teacher, np.concatenate([starts, ends]))

@@ -9,15 +9,22 @@ import numpy as np
 from scipy.special import logsumexp
 
 from lessonlens.lesson.placement import SCRATCH_PREFIX, locked
+from lessonlens.lesson.relearned import ROOM_MODEL
+from lessonlens.lesson.tables import BOX
+from lessonlens.perception.people import People
+from lessonlens.recognition.behaviour import with_context
 from lessonlens.recognition.heads import Head, Heads, save_heads
 from lessonlens.review.learner import UNSEEN, Answers, Learner
 from lessonlens.review.topics import Topic
 
-ROOM_MODEL = "room-model"
 
-
-def save_room_model(heads: Heads, topics: Sequence[Topic], lesson_folder: Path) -> Path:
-    taught = {topic.facet: _taught_head(heads[topic.facet], topic) for topic in topics}
+def save_room_model(heads: Heads, topics: Sequence[Topic], frame_size: tuple[int, int], lesson_folder: Path) -> Path:
+    taught = {}
+    for topic in topics:
+        head = heads[topic.facet]
+        taught[topic.facet] = _taught_head(
+            head, topic, _as_read(head, topic, frame_size, heads["action"].weight.shape[1])
+        )
     description = heads.description.model_copy(
         update={
             "name": ROOM_MODEL,
@@ -39,21 +46,35 @@ def save_room_model(heads: Heads, topics: Sequence[Topic], lesson_folder: Path) 
     return folder
 
 
-def _taught_head(head: Head, topic: Topic) -> Head:
+def _as_read(head: Head, topic: Topic, frame_size: tuple[int, int], encoder_width: int) -> np.ndarray:
+    """The head's input for each answer. That of a student also says how they stand out from the others in the look."""
+    samples = topic.samples
+    answered = samples.rows[topic.answers.samples]
+    if head.weight.shape[1] == len(topic.basis.mean):
+        return samples.embeddings(answered)
+    table, features = samples.table.iloc[samples.rows], dict[int, np.ndarray]()
+    for _, look in table[table["time_s"].isin(samples.table["time_s"].iloc[answered])].groupby("time_s"):
+        people = People(look[list(BOX)].to_numpy() * (frame_size * 2), np.ones(len(look)))
+        read = with_context(samples.embeddings(look.index.to_numpy()), people, frame_size, encoder_width)
+        features |= {row: values.copy() for row, values in zip(look.index, read, strict=True) if row in answered}
+    return np.array([features[row] for row in answered])
+
+
+def _taught_head(head: Head, topic: Topic, features: np.ndarray) -> Head:
     """The same fit, on the head's own logits. All of it is linear in the embedding, so it folds into one head."""
     answers, basis = topic.answers, topic.basis
     given = [topic.labels[column] for column in answers.columns]
     labels = list(dict.fromkeys([*head.labels, *given]))
-    embeddings = topic.samples.embeddings(topic.samples.rows[answers.samples])
     # As rows over [embedding, 1]. A new label starts out unlikely everywhere.
     known = np.column_stack([head.weight, head.bias])
     known -= known.mean(axis=0)
-    extended = np.pad(embeddings, [(0, 0), (0, 1)], constant_values=1)
+    extended = np.column_stack([features, np.ones(len(features))])
+    context = [(0, 0), (0, features.shape[1] - len(basis.mean))]
     unseen = np.zeros((len(labels) - len(known), known.shape[1]))
     unseen[:, -1] = logsumexp(extended @ known.T, axis=1).mean() + np.log(UNSEEN)
     logits = np.vstack([known, unseen])
     logits -= logits.mean(axis=0)
-    inputs = np.column_stack([basis.directions.T, -basis.mean @ basis.directions])
+    inputs = np.column_stack([np.pad(basis.directions.T, context), -basis.mean @ basis.directions])
     own = Answers(np.arange(len(given)), np.array([labels.index(label) for label in given]), answers.weights)
     matrix = Learner(extended @ inputs.T, extended @ logits.T).fit(own)
     folded = matrix[:-1].T @ np.vstack([inputs, logits])

@@ -1,5 +1,6 @@
 """Asking, relearning and saving a model, with the features that they share held ready."""
 
+import importlib
 import threading
 from collections.abc import Collection
 from functools import cache, cached_property
@@ -88,7 +89,7 @@ class Teaching:
                     f"The {topic.facet} in {self.analysis.folder} came from a model that `train` made. "
                     "Train it again, with this lesson among its data."
                 )
-        return save_room_model(self._heads, topics, self.analysis.folder)
+        return save_room_model(self._heads, topics, self.analysis.predicted.info.frame_size, self.analysis.folder)
 
     def _is_trained(self, facet: str) -> bool:
         return facet in self.analysis.predicted.info.models or facet not in self._heads.by_name
@@ -131,7 +132,8 @@ class Teaching:
 
 @cache
 def _warm_up() -> None:
-    """PyTorch takes seconds to load, which it can do while features are read and the first questions answered."""
+    """The first fit takes seconds to load, which it can do while features are read and the first questions answered."""
+    importlib.import_module("torch")  # not in the background: SciPy fails while another thread has it half imported
     nothing = Learner(np.zeros((1, 1)), np.zeros((1, 2))), Answers(np.zeros(1, int), np.zeros(1, int), np.ones(1))
     threading.Thread(target=Learner.fit, args=nothing).start()
 

@@ -62,11 +62,10 @@ def build_topic(
     else:
         said = _as_probabilities(guessed, confidence, known, head, samples)
     labels = list(dict.fromkeys([*said.columns, *given[taught]]))
-    logits = np.log(said.reindex(columns=labels, fill_value=UNSEEN).to_numpy("float32") + np.float32(1e-4))
+    learner = Learner.starting_from(reduced[1], said.reindex(columns=labels, fill_value=UNSEEN).to_numpy("float32"))
     # Neighbouring seconds of one span, and one seat's looks, are near copies rather than so many answers.
     alike = pd.Series(taught).groupby([groups[taught], given[taught]]).transform("size").to_numpy()
     answers = Answers(taught, pd.Index(labels).get_indexer(pd.Index(given[taught])), alike**-0.5)
-    learner = Learner(reduced[1], logits)
     return Topic(facet, samples, reduced[0], labels, learner, answers, guessed, given, void | pd.notna(given))
 
 

@@ -21,7 +21,7 @@ function place(node, [x1, y1, x2, y2], { colour, text, state, chosen }) {
   node.classList.toggle("high", y1 < 0.05);
   node.classList.toggle("right", x2 > 0.7);
   node.dataset.state = isQuiz() ? "asked" : state;
-  node.firstChild.textContent = isQuiz() ? "" : `${state === "confirmed" ? "✓ " : ""}${text}`;
+  node.firstChild.textContent = isQuiz() || !text ? "" : `${state === "confirmed" ? "✓ " : ""}${text}`;
 }
 
 function drawTeacher() {
@@ -33,7 +33,7 @@ function drawTeacher() {
   node.hidden = !box || (isQuiz() ? !chosen : label === "absent");
   node.onclick = () => isQuiz() || chooseLane("action");
   const { name, colour } = codeOf("action", label);
-  if (box) place(node, box, { colour, text: `Teacher · ${name}`, state, chosen });
+  if (box) place(node, box, { colour, text: chosen ? `Teacher · ${name}` : "", state, chosen });
 }
 
 function drawSeats() {

@@ -19,7 +19,8 @@ function unsavedNotice() {
 
 function jobNotice([name, { title, running, progress, error }]) {
   if (running && name === "copy") return { text: `${title}. Until then you see single pictures.`, progress };
-  if (running) return ["features", "follow"].includes(name) && progress !== null && { text: `${title}.`, progress };
+  if (running)
+    return (name === "follow" || (name === "features" && progress !== null)) && { text: `${title}.`, progress };
   const shownElsewhere = !["copy", "follow"].includes(name) || (name === "follow" && store.corrections.hintsFollowed);
   return error && !shownElsewhere && { text: error, alarm: true, actions: { "Try again": start(name) } };
 }
@@ -44,10 +45,11 @@ function notices() {
     ...Object.entries(jobs).map(jobNotice),
     !corrections.hintsFollowed &&
       !jobs.follow?.running && {
-        text: "To follow the teacher that you pointed at, the recording is analysed again. Your corrections stay.",
+        text: "A change of teacher takes effect when the recording is analysed again. Your corrections stay.",
         actions: { "Analyse again (Shift G)": start("follow") },
       },
-    unplaced && { text: `${counted(unplaced, "correction")} of seats had no student to go to in this analysis.` },
+    corrections.relearningLapsed && { text: "This analysis has not learned from your corrections yet. Press L." },
+    unplaced && { text: `${counted(unplaced, "correction")} of seats: kept, but this analysis found nobody there.` },
   ].filter(Boolean);
 }
 
