@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from lessonlens.agreeing import agree
     from lessonlens.analysis import Analyzer, analyze
     from lessonlens.comparing import compare
+    from lessonlens.discovery.discovering import discover
     from lessonlens.exporting import export
     from lessonlens.formats.reading import read_coding
     from lessonlens.learning.evaluation import evaluate
@@ -33,6 +34,7 @@ __all__ = [
     "agree",
     "analyze",
     "compare",
+    "discover",
     "evaluate",
     "export",
     "lesson_statistics",
@@ -47,6 +49,7 @@ __all__ = [
 _MODULES = {
     "Analyzer": "analysis",
     "analyze": "analysis",
+    "discover": "discovery.discovering",
     "evaluate": "learning.evaluation",
     "train": "learning.training",
     "agree": "agreeing",

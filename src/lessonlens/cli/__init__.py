@@ -11,6 +11,7 @@ from lessonlens.cli.agree import agree
 from lessonlens.cli.analyze import analyze
 from lessonlens.cli.cache import cache
 from lessonlens.cli.compare import compare
+from lessonlens.cli.discover import discover
 from lessonlens.cli.evaluate import evaluate
 from lessonlens.cli.export import export
 from lessonlens.cli.messages import say
@@ -20,7 +21,7 @@ from lessonlens.cli.train import train
 from lessonlens.errors import LessonlensError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (analyze, report, review, train, evaluate, export, agree, compare, cache):
+for command in (analyze, report, review, train, evaluate, discover, export, agree, compare, cache):
     app.command(no_args_is_help=True)(command)
 
 

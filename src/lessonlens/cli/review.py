@@ -25,7 +25,7 @@ def review(
     mapping: MappingFile = None,
     fps: FrameRate = None,
 ) -> None:
-    """Watch a lesson in the browser, correct its timeline and teach the model."""
+    """Watch a lesson in the browser, correct its timeline and teach the model. Or name discovered categories."""
     lessonlens.review_lesson(
         lesson,
         port=port,

@@ -50,7 +50,7 @@ def train(
         "preset": preset,
     }
     given |= {"column": column, "mapping": mapping, "observation": observation, "fps": fps}
-    settings = dict(map(_setting, changes or ()))
+    settings = dict(map(parse_setting, changes or ()))
     for name in settings.keys() & {"data", "out", "progress", *given}:
         raise UsageError(f"{name} is not changed with --set. See `lessonlens train --help`.")
     settings |= {name: value for name, value in (("epochs", epochs), ("seed", seed)) if value is not None}
@@ -74,7 +74,7 @@ def train(
     say(f"Wrote {out}. Use it with `lessonlens analyze --model`.")
 
 
-def _setting(change: str) -> tuple[str, object]:
+def parse_setting(change: str) -> tuple[str, object]:
     name, has_value, text = (part.strip().lower() for part in change.partition("="))
     if not has_value:
         raise UsageError(f"--set {change} has no value. Write it as NAME=VALUE, such as epochs=10.")

@@ -5,16 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from lessonlens.errors import DataError
+from lessonlens.errors import DataError, UsageError
 from lessonlens.formats.code_map import CodeMap, read_code_map
 from lessonlens.formats.input_file import read_text
 from lessonlens.formats.reading import read_codings
 from lessonlens.formats.table_file import NoHeaderError, Row, column_key, read_table
 from lessonlens.learning.coded_recordings import Reading, coded_spans
 from lessonlens.learning.labels import Label, Spellings
+from lessonlens.lesson.csv_file import from_spreadsheet_text
+from lessonlens.lesson.settings import Region
 from lessonlens.lesson.tables import BOX
 from lessonlens.lesson.vocabulary import FACETS
 from lessonlens.media import find_recordings
+from lessonlens.options import parse_region
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 LABEL_COLUMNS = {"label": ("class", "code", "category"), "action": (), "behaviour": ("behavior",)}
@@ -23,9 +26,10 @@ COLUMNS = {
     "group": (),
     "start": ("start_s", "start time", "from", "begin", "time", "time_s"),
     "end": ("end_s", "end time", "to", "stop"),
-    **dict.fromkeys((*BOX, "x", "y", "kind", "rating", "weight"), ()),
+    **dict.fromkeys((*BOX, "x", "y", "kind", "rating", "weight", "exclude_regions", "sample_of"), ()),
     "description": ("definition", "meaning"),
 }
+DISCOVERY, NAMED_EXAMPLES = "discovery.json", "examples.csv"  # in a folder that `discover` wrote
 CLASS_LINE = re.compile(r"([^:\t]+):\s(.*)")
 GROUP_IN_NAME = re.compile(r"(?:^|[_-])(g\d+)[_-]")  # as in UCF101's v_Archery_g08_c01
 
@@ -42,6 +46,7 @@ class Annotation:
     end_s: float | None = None
     box: tuple[float, ...] | None = None  # x1, y1, x2, y2 in fractions or pixels; without area, a point on the person
     rating: float | None = None
+    exclude: tuple[Region, ...] = ()
 
 
 @dataclass
@@ -49,6 +54,7 @@ class Annotations:
     items: list[Annotation] = field(default_factory=list)
     described: dict[str, Label] = field(default_factory=dict)  # from lists of classes
     columns: set[str] = field(default_factory=set)  # that the labels came from
+    subject: str | None = None  # if the data says whom it is about
 
 
 def read_annotations(
@@ -60,7 +66,9 @@ def read_annotations(
         if not path.exists():
             raise DataError(f"{path} does not exist. Give a folder with a folder for each class, or a CSV file.")
         table = path / "truth.csv" if path.is_dir() else path
-        if not table.is_file():
+        if (path / DISCOVERY).is_file():
+            _read_discovery(path, found, reading)
+        elif not table.is_file():
             found.items += _mapped(_read_folders(path), "label", reading)
         elif table.suffix.lower() == ".txt" and (listed := _listed_classes(table)):
             found.described |= listed
@@ -75,6 +83,21 @@ def read_annotations(
     }
     found.items = [replace(item, labels=tuple(dict.fromkeys(map(spelled, item.labels)))) for item in found.items]
     return found
+
+
+def read_unlabelled(path: Path) -> list[Annotation]:
+    """The files, times, boxes and groups of a table. Its labels are not read."""
+    table = read_table(path, COLUMNS)
+    if "file" not in table.columns:
+        raise DataError(f"{path} has no column file. List a recording in each row, or give the recordings themselves.")
+    return [_annotation(row, "label") for row in table.rows]
+
+
+def _read_discovery(folder: Path, found: Annotations, reading: Reading) -> None:
+    before = len(found.items)
+    _read_table(folder / NAMED_EXAMPLES, None, found, reading)
+    if len(found.items) == before:
+        raise DataError(f"{folder} has no named categories yet. Name some with `lessonlens review`.")
 
 
 def _is_timeline(path: Path) -> bool:
@@ -132,6 +155,7 @@ def _read_table(path: Path, column: str | None, found: Annotations, reading: Rea
         problem = f"has both {' and '.join(choices)}" if choices else f"has no column {column or 'label'}"
         raise DataError(f"{path} {problem}. Name the column that holds the labels with --column.")
     found.columns.add(column_key(choices[0]))
+    found.subject = next((row.text("sample_of") for row in table.rows), None) or found.subject
     items = (_annotation(row, choices[0]) for row in table.rows if row.text(choices[0]).strip("| "))
     found.items += _mapped(items, choices[0], reading)
 
@@ -148,14 +172,22 @@ def _annotation(row: Row, column: str) -> Annotation:
         raise row.error(f"the end, {end_s:g} s, comes before the start, {start_s:g} s. Correct the times.")
     return Annotation(
         file,
-        tuple(label for label in row.text(column).split("|") if label.strip()),
+        tuple(label for label in from_spreadsheet_text(row.text(column)).split("|") if label.strip()),
         f"{row.path}, line {row.line}",
         group=row.text("group").casefold() or None,
         start_s=start_s,
         end_s=end_s,
         box=_box(row),
         rating=_score(row, "rating"),
+        exclude=_regions(row),
     )
+
+
+def _regions(row: Row) -> tuple[Region, ...]:
+    try:
+        return tuple(map(parse_region, filter(None, from_spreadsheet_text(row.text("exclude_regions")).split(";"))))
+    except UsageError as error:
+        raise row.error(str(error)) from None
 
 
 def _box(row: Row) -> tuple[float, ...] | None:

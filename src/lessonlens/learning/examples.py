@@ -1,7 +1,7 @@
 """Check annotations against their recordings, and cut them into examples."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from lessonlens.errors import DataError, RecordingError
 from lessonlens.learning.annotations import Annotation
 from lessonlens.learning.samples import SHORTEST_S, Box, Example, Footage, Sample, Subject, windows_in
+from lessonlens.lesson.settings import Region
 from lessonlens.lesson.vocabulary import ABSENT, UNCERTAIN
 from lessonlens.media import open_recording
 from lessonlens.progress import progress_bar
@@ -33,7 +34,11 @@ def cut_examples(
     ):
         if count:
             log.info("Left out: %d of %d annotations, %s.", count, len(annotations), why)
-    footage = _open(list(dict.fromkeys(item.path for item in lasting)), progress)
+    # A region that one annotation excludes is blanked for every annotation of that file.
+    regions: dict[Path, dict[Region, None]] = {}
+    for item in annotations:
+        regions.setdefault(item.path, {}).update(dict.fromkeys(item.exclude))
+    footage = _open({item.path: tuple(regions[item.path]) for item in lasting}, progress)
     order = {one: place for place, one in enumerate(footage.values())}
     examples = [
         Example(sample, item.labels, item.group, item.rating)
@@ -44,13 +49,13 @@ def cut_examples(
     return sorted(examples, key=lambda example: (order[example.sample.footage], example.sample.start_s))
 
 
-def _open(paths: Sequence[Path], progress: bool) -> dict[Path, Footage]:
+def _open(paths: Mapping[Path, tuple[Region, ...]], progress: bool) -> dict[Path, Footage]:
     opened = {}
     with progress_bar("Checking the files", shown=progress) as advance:
-        for done, path in enumerate(paths):
+        for done, (path, exclude) in enumerate(paths.items()):
             advance(done, len(paths))
             try:
-                opened[path] = Footage(open_recording([path]))
+                opened[path] = Footage(open_recording([path], exclude=exclude), exclude)
             except RecordingError as error:
                 log.warning("Skipped: %s", error)
     return opened

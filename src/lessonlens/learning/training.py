@@ -65,7 +65,7 @@ def train(
     paths, accelerator = as_paths(data), new_accelerator()
     progress &= accelerator.is_main_process
     found = read_annotations(paths, column=column, reading=Reading(mapping, observation, fps))
-    subject = subject or ("student" if found.columns == {"behaviour"} else "teacher")
+    subject = subject or found.subject or ("student" if found.columns == {"behaviour"} else "teacher")
     named = {role: lasting_name(name) for role, name in (("encoder", encoder), ("backbone", backbone)) if name}
     recipe = build_recipe(arch, subject, preset, settings | named)
     if not found.items and arch != "linear":

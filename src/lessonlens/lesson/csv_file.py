@@ -17,6 +17,10 @@ def as_spreadsheet_text(label: str) -> str:
     return f"'{label}" if changed or _FORMULA.match(label) else label
 
 
+def from_spreadsheet_text(cell: str) -> str:
+    return cell[1:] if as_spreadsheet_text(cell[1:]) == cell else cell
+
+
 def encode_csv(table: pd.DataFrame) -> bytes:
     # Formatting each distinct value once is several times quicker than formatting every cell.
     text = pd.DataFrame({name: _formatted(str(name), cells) for name, cells in table.items()}).to_csv(

@@ -65,7 +65,7 @@ def write_folder(folder: Path, lesson: Lesson, outputs: Mapping[str, bytes]) -> 
             if is_ours:
                 path.unlink()
             else:
-                _set_aside(path)
+                set_aside(path)
         for name in list(files)[1:]:
             scratch[name].replace(folder / name)
     finally:
@@ -93,7 +93,7 @@ def _digest(name: str, content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _set_aside(path: Path) -> None:
+def set_aside(path: Path) -> None:
     names = (path.with_stem(f"{path.stem}.edited{f'-{n}' if n > 1 else ''}") for n in itertools.count(1))
     kept = path.rename(next(name for name in names if not name.exists()))
     logger.warning("%s was changed outside lessonlens, so that version is kept as %s.", path, kept.name)

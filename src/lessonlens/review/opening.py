@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from lessonlens.errors import UsageError
+from lessonlens.learning.annotations import DISCOVERY
 from lessonlens.lesson.store import read_header
 from lessonlens.publish import set_sources
 from lessonlens.review.importing import import_corrections
@@ -28,10 +30,18 @@ def review_lesson(
 ) -> None:
     """Serve the page on which a person corrects the lesson in `folder`, and print its address. Returns on Ctrl+C.
 
+    For a folder that `discover` wrote, it is the page on which they name its categories.
     `port` 0 takes a free one. `recording` is where the recording's files, or their folder, are now if they have moved.
     `corrections` is an annotation file to import first; `observation`, `mapping` and `fps` are as for `read_coding`.
     """
     folder = Path(folder)
+    if (folder / DISCOVERY).is_file():
+        if recording or corrections is not None:
+            raise UsageError(f"{folder} is a discovery, not a lesson. Leave out --recording and --corrections.")
+        from lessonlens.review.discovery_routes import DiscoveryReview  # which a lesson's review need not wait for
+
+        _serve(Server("discovery.html", DiscoveryReview(folder).routes, port=port), browser)
+        return
     info = read_header(folder).info
     if recording:
         set_sources(folder, relocated(info.sources, [Path(path) for path in recording]))
@@ -41,7 +51,10 @@ def review_lesson(
         coding = read_coding(corrections, observation=observation, mapping=mapping, fps=fps)
         import_corrections(folder, info, coding, Path(corrections))
     with closing(LessonReview(folder)) as review:
-        server = Server("lesson.html", review.routes, port=port)
-        print(server.address, flush=True)
-        log.info("Each correction is saved as you make it. Press Ctrl+C here when you are done.")
-        server.run(browser=browser)
+        _serve(Server("lesson.html", review.routes, port=port), browser)
+
+
+def _serve(server: Server, browser: bool) -> None:
+    print(server.address, flush=True)
+    log.info("Each change is saved as you make it. Press Ctrl+C here when you are done.")
+    server.run(browser=browser)
