@@ -6,8 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from lessonlens.errors import UsageError
-from lessonlens.learning.annotations import DISCOVERY
-from lessonlens.lesson.store import read_header
+from lessonlens.lesson.store import STORE, read_header
 from lessonlens.publish import set_sources
 from lessonlens.review.importing import import_corrections
 from lessonlens.review.lesson_routes import LessonReview
@@ -35,7 +34,7 @@ def review_lesson(
     `corrections` is an annotation file to import first; `observation`, `mapping` and `fps` are as for `read_coding`.
     """
     folder = Path(folder)
-    if (folder / DISCOVERY).is_file():
+    if not (folder / STORE).exists() and _is_discovery(folder):
         if recording or corrections is not None:
             raise UsageError(f"{folder} is a discovery, not a lesson. Leave out --recording and --corrections.")
         from lessonlens.review.discovery_routes import DiscoveryReview  # which a lesson's review need not wait for
@@ -52,6 +51,12 @@ def review_lesson(
         import_corrections(folder, info, coding, Path(corrections))
     with closing(LessonReview(folder)) as review:
         _serve(Server("lesson.html", review.routes, port=port), browser)
+
+
+def _is_discovery(folder: Path) -> bool:
+    from lessonlens.learning.annotations import DISCOVERY  # loads the models' runtime
+
+    return (folder / DISCOVERY).is_file()
 
 
 def _serve(server: Server, browser: bool) -> None:

@@ -10,7 +10,6 @@ from lessonlens.lesson.confirmed import Confirmed
 from lessonlens.lesson.relabelling import cut, joined, rows_at
 from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.vocabulary import BEHAVIOUR, FACETS, UNCERTAIN
-from lessonlens.recognition.behaviour import decide
 from lessonlens.recognition.smoothing import runs, steady
 from lessonlens.review.samples import teacher_spans
 from lessonlens.review.topics import Topic
@@ -30,6 +29,8 @@ def _labels(topic: Topic, before: np.ndarray, after: np.ndarray) -> np.ndarray:
 
 
 def _with_students(lesson: Lesson, topic: Topic, probabilities: np.ndarray) -> Lesson:
+    from lessonlens.recognition.behaviour import decide  # loads the models' runtime
+
     assert lesson.students is not None
     students, rows, every = lesson.students.copy(), topic.samples.rows, lesson.behaviour_probabilities
     before, _ = decide(softmax(topic.learner.logits, axis=1), tuple(topic.labels))

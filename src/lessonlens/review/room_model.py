@@ -12,7 +12,6 @@ from lessonlens.lesson.placement import SCRATCH_PREFIX, locked
 from lessonlens.lesson.relearned import ROOM_MODEL
 from lessonlens.lesson.tables import BOX
 from lessonlens.perception.people import People
-from lessonlens.recognition.behaviour import with_context
 from lessonlens.recognition.heads import Head, Heads, save_heads
 from lessonlens.review.learner import UNSEEN, Answers, Learner
 from lessonlens.review.topics import Topic
@@ -48,6 +47,8 @@ def save_room_model(heads: Heads, topics: Sequence[Topic], frame_size: tuple[int
 
 def _as_read(head: Head, topic: Topic, frame_size: tuple[int, int], encoder_width: int) -> np.ndarray:
     """The head's input for each answer. That of a student also says how they stand out from the others in the look."""
+    from lessonlens.recognition.behaviour import with_context  # loads the models' runtime
+
     samples = topic.samples
     answered = samples.rows[topic.answers.samples]
     if head.weight.shape[1] == len(topic.basis.mean):
