@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,6 +29,7 @@ from training.scoring import MIN_SUPPORT, accuracy, describe, teacher_answers
 from training.truth import read_truth, teacher_moments
 
 TEACHER_SETS = ("teacher-video", "teacher-photos")
+UCF9_NETWORKS = ("linear", "tbrnet", "cnn-lstm", "3dcnn", "convlstm")
 TBRNET_ABLATIONS = {
     "no CCA": {"cca": False},
     "no DQD": {"dqd": False},
@@ -67,13 +69,19 @@ def train_as_a_user(data: Path, out: Path, *options: str, cache: Path | None = N
     return load_model(out), f"{usage.ru_utime + usage.ru_stime:.0f} CPU s, {usage.ru_maxrss / 1e6:.1f} GB"
 
 
-def ucf9(data: Path, work: Path) -> None:
-    """Every network with its defaults. The first run starts with no features, and leaves them for the others."""
-    cache = work / "cache"
-    cache.mkdir()
-    (cache / "models").symlink_to(cache_folder() / "models")
-    for arch in ("tbrnet", "tbrnet", "linear", "cnn-lstm", "3dcnn", "convlstm"):
-        model, cost = train_as_a_user(data / "ucf9/train", work / arch, "--arch", arch, "--subject=frame", cache=cache)
+def first_run(data: Path, work: Path) -> None:
+    """What the costliest network takes with no features cached."""
+    (work / "models").symlink_to(cache_folder() / "models")
+    show(
+        "tbrnet",
+        train_as_a_user(data / "ucf9/train", work / "tbrnet", "--arch=tbrnet", "--subject=frame", cache=work)[1],
+    )
+
+
+def ucf9(data: Path, work: Path, networks: Sequence[str] = UCF9_NETWORKS) -> None:
+    """Every network with its defaults. The costs include encoding only if the features are not cached yet."""
+    for arch in networks:
+        model, cost = train_as_a_user(data / "ucf9/train", work / arch, "--arch", arch, "--subject=frame")
         result = scored(model, data / "ucf9/test")
         interval = "{:.3f} to {:.3f}".format(*result.accuracy_interval)
         show(
@@ -173,7 +181,8 @@ def teachers(data: Path, work: Path) -> None:
 
 def main() -> None:
     parts = {
-        part.__name__: part for part in (ucf9, tbrnet_ablations, rooms, dual_branch_ablations, robustness, teachers)
+        part.__name__: part
+        for part in (first_run, ucf9, tbrnet_ablations, rooms, dual_branch_ablations, robustness, teachers)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with ucf9, student-rooms and the teacher sets")

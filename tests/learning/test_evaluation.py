@@ -112,7 +112,7 @@ def test_d10_ratings_give_rmse_and_r(tiny, tmp_path):
         rows += [f"{photo}.png,0.1,0,0.3,0.5,phone,-0.8", f"{photo}.png,0.7,0.6,0.9,1,helping,{0.7 if photo else ''}"]
     (tmp_path / "truth.csv").write_text("\n".join(rows))
     (tmp_path / "codes.csv").write_text("label,description,weight\nhelping,helps a neighbour,0.7\n")
-    options = quick_options("dual-branch", tiny) | {"subject": None, "epochs": 10}
+    options = quick_options("dual-branch", tiny) | {"subject": None, "epochs": 10, "validation_share": 0}
     model = lessonlens.train([tmp_path, tmp_path / "codes.csv"], **options)
     result = lessonlens.evaluate(model, tmp_path, progress=False)
     assert (model.description.facet, model.description.recipe.sampling.frames) == ("behaviour", 1)

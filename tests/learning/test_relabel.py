@@ -146,3 +146,25 @@ def test_each_job_takes_one_model(frame_model):
 def test_without_a_trained_model_analyze_does_not_import_torch():
     program = "import sys, lessonlens; lessonlens.Analyzer(model='prompts'); sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_centring_carries_a_model_into_a_redder_room(tiny, tmp_path):
+    def room(name, light):
+        rows = ["file,group,x1,y1,x2,y2,behaviour"]
+        for photo in range(3):
+            write_photo(tmp_path / f"{name}{photo}.png", picture(light + photo))
+            seats = [f"{name}{photo}.png,{name},0.2,0.3,0.28,0.6,dim", f"{name}{photo}.png,{name},0.7,0.3,0.78,0.6,lit"]
+            rows += seats * 30
+        (tmp_path / f"{name}.csv").write_text("\n".join(rows))
+        return tmp_path / f"{name}.csv"
+
+    def picture(light):
+        return np.array([[(light, 40, 200), (light + 25, 40, 200)]], np.uint8).repeat(64, 0).repeat(48, 1)
+
+    home, away = room("home", 60), room("away", 100)
+    options = quick_options("linear", tiny) | {"subject": "student"}
+    plain, centred = (lessonlens.train(home, centre=centre, **options) for centre in (False, True))
+    assert [lessonlens.evaluate(model, away, progress=False).accuracy for model in (plain, centred)] == [0.5, 1]
+    lesson = with_looks(lesson_of([(60, "explaining")]), [(t, seat, "reading") for t in range(60) for seat in (2, 7)])
+    video = write_video(tmp_path / "a.mp4", seconds=60, fps=1, draw=lambda _: picture(100))
+    assert relabel(lesson, open_recording([video]), centred).students["behaviour"].tolist() == ["dim", "lit"] * 60

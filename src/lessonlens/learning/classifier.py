@@ -53,6 +53,11 @@ class Classifier(nn.Module):
     def parts(self) -> list[Network]:
         return [self.network, self.linear] if self.linear else [self.network]
 
+    @property
+    def usual_features(self) -> Inputs:
+        """The mean of each input in training."""
+        return {one.source: one.mean.cpu().numpy() for one in self.modules() if isinstance(one, Standardise)}
+
     def forward(self, batch: Mapping[str, Tensor]) -> list[Output]:
         """Each part's own output: they learn apart, so that neither leans on the other."""
         return [part(*(batch[name] for name in part.reads)) for part in self.parts]

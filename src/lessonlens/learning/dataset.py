@@ -1,12 +1,14 @@
 """Examples with their extracted inputs: where reading files ends and fitting begins."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from lessonlens.errors import DataError
+from lessonlens.learning.centring import centre_rooms
 from lessonlens.learning.features import Extractor, Inputs
 from lessonlens.learning.loop import new_accelerator
 from lessonlens.learning.samples import Example
@@ -19,6 +21,12 @@ class Dataset:
     labels: Sequence[str]
     examples: Sequence[Example]
     inputs: Inputs
+    offsets: Mapping[str, Inputs] = field(default_factory=dict)  # what centring took from each group
+
+    def centred(self, usual: Inputs | None = None) -> Self:
+        """With each group's inputs moved, in place, to the `usual` mean. Examples of no group count as one room."""
+        rooms = np.array([example.group or "" for example in self.examples])
+        return replace(self, offsets=centre_rooms(self.inputs, rooms, usual))
 
     @cached_property
     def targets(self) -> Targets:

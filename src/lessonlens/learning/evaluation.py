@@ -11,6 +11,7 @@ import numpy as np
 from lessonlens.errors import DataError, UsageError
 from lessonlens.learning.annotations import read_annotations
 from lessonlens.learning.calibration import Calibration
+from lessonlens.learning.centring import without
 from lessonlens.learning.classifier import Classifier, score_weights
 from lessonlens.learning.coded_recordings import Reading
 from lessonlens.learning.dataset import Dataset, extract_dataset
@@ -107,6 +108,8 @@ def evaluate(
     dataset = extract_dataset(
         examples, labels, model.encoders.extractor(recipe, cache), mirror=retrains and recipe.mirror, progress=progress
     )
+    if recipe.centre:
+        dataset = dataset.centred(model.classifier.usual_features)
     rows = np.flatnonzero(dataset.unmirrored)
     fold = _folds(dataset.targets, leave_one_out, folds) if retrains else None
     if fold is None:
@@ -196,7 +199,8 @@ def _robustness(model: TrainedModel, dataset: Dataset, right: np.ndarray, progre
             advance(done, len(rows))
             example = dataset.examples[row]
             samples = [replace(example.sample, disturbance=Disturbance(*one, seed=int(row))) for one in conditions]
-            variants = Dataset(dataset.labels, [example] * len(samples), extractor.extract_all(samples)[0])
+            inputs = without(dataset.offsets.get(example.group or "", {}), extractor.extract_all(samples)[0])
+            variants = Dataset(dataset.labels, [example] * len(samples), inputs)
             answers = _answers(model, model.classifier, model.description.calibration, variants)
             disturbed[done] = _right(variants.targets.allowed, answers.columns)
     table = dict(zip(STRENGTHS, disturbed.mean(axis=0).reshape(len(STRENGTHS), -1), strict=True))

@@ -17,7 +17,8 @@ from lessonlens.networks.linear import LinearOptions
 from lessonlens.networks.losses import LossOptions
 from lessonlens.networks.tbrnet import TBRNetOptions
 from lessonlens.perception.encoder import DEFAULT_ENCODER
-from lessonlens.recognition.views import TIGHT, WIDE, WITH_DESK
+from lessonlens.recognition.posture import DEFAULT_BACKBONE
+from lessonlens.recognition.views import CLOSE, TIGHT, WIDE, WITH_DESK
 
 NetworkOptions = LinearOptions | TBRNetOptions | Cnn3dOptions | ConvLstmOptions | CnnLstmOptions | DualBranchOptions
 
@@ -32,6 +33,7 @@ class Recipe(Frozen):
     objective: LossOptions = LossOptions()
     augmentation: Augmentation = Augmentation()  # of pixels; a frozen encoder's features are computed once
     mirror: bool = False  # also learn from each example's mirror image
+    centre: bool = False  # subtract each group's mean features, and in `analyze` the lesson's
     linear_share: Proportion = 0.0  # of the logits that come from a linear head trained beside the network
     # n examples of one label from one group are near copies, and together count as n ** (1 - tempering).
     tempering: Proportion = 0.5
@@ -47,15 +49,15 @@ _PARTS: dict[str, type[Frozen]] = {
 }
 _ENCODERS = {
     "linear": {"encoder": DEFAULT_ENCODER},
-    "tbrnet": {"encoder": DEFAULT_ENCODER, "backbone": "facebook/dinov2-small"},
+    "tbrnet": {"encoder": DEFAULT_ENCODER, "backbone": DEFAULT_BACKBONE},
     "3dcnn": {},
     "convlstm": {},
     "cnn-lstm": {"encoder": DEFAULT_ENCODER},
-    "dual-branch": {"encoder": DEFAULT_ENCODER},
+    "dual-branch": {"encoder": DEFAULT_BACKBONE},
 }
 _FROM_PIXELS = {"normalise": True, "smoothing": 0.1, "flip": 0.5, "brightness": 0.5, "reframe": 0.9, "batch_size": 16}
 _LINEAR = {"rate": 5e-4, "epochs": 40, "batch_size": 128, "weight_decay": 0, "patience": None}
-# With hundreds of examples, where the papers had ten thousand, a large head learns the rooms. The prompts steady it.
+# With hundreds of examples, where the papers had ten thousand, a large head learns the rooms. A linear one does less.
 _BESIDE_LINEAR = {"linear_share": 0.5, "smoothing": 0.1}
 _LAPTOP: dict[str, Mapping[str, object]] = {
     "linear": _LINEAR,
@@ -63,7 +65,7 @@ _LAPTOP: dict[str, Mapping[str, object]] = {
     "3dcnn": _FROM_PIXELS | {"frames": 4, "size": (48, 64), "epochs": 60, "patience": 30, "dropout": 0.1},
     "convlstm": _FROM_PIXELS | {"frames": 4, "size": (32, 32), "epochs": 40, "patience": 20, "dropout": 0.2},
     "cnn-lstm": {"epochs": 20, "smoothing": 0.1},
-    "dual-branch": _BESIDE_LINEAR | {"width": 64, "grid": 7, "dropout": 0.3, "epochs": 6},
+    "dual-branch": _BESIDE_LINEAR | {"width": 64, "grid": 7, "dropout": 0.3, "epochs": 4},
 }
 _AS_PUBLISHED = {"epochs": 100, "warm_up": 0, "patience": 100, "balance": 0, "tempering": 0, "refit": False}
 _ACR = {"frames": 75, "size": (240, 360), "batch_size": 1, "optimiser": "adam", "epsilon": 1e-7, "weight_decay": 0}
@@ -91,6 +93,8 @@ def build_recipe(
     if subject == "student":
         # Balanced in full, as the rare behaviours are the ones that people look for.
         flat |= {"upper_body": True, "margins": (WITH_DESK,), "balance": 1}
+        if architecture == "dual-branch":
+            flat |= {"margins": (CLOSE,), "centre": preset == "laptop"}
     elif architecture == "linear":
         flat |= {"margins": (TIGHT, WIDE)}
     flat |= {**_ENCODERS[architecture], **PRESETS[preset][architecture], **settings}

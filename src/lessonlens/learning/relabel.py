@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from lessonlens.errors import RecordingError
+from lessonlens.learning.centring import mean_features, room_offset, some_of, without
 from lessonlens.learning.classifier import score_weights
+from lessonlens.learning.features import Extractor, Inputs
 from lessonlens.learning.model import TrainedModel
 from lessonlens.learning.samples import SHORTEST_S, Footage, Sample
 from lessonlens.lesson.info import Accuracy, LabelScore, LessonInfo, ModelRef
@@ -74,6 +76,7 @@ def _classified(
     """Each sample's label and probabilities, which are NaN where it has no picture."""
     extractor, calibration = model.encoders.extractor(model.description.recipe, None), model.description.calibration
     probabilities = np.full((len(samples), len(model.labels)), np.nan)
+    offset = _room_offset(model, extractor, samples) if model.description.recipe.centre else {}
     for first in range(0, len(samples), BLOCK):
         advance(first, len(samples))
         extracted = {}
@@ -82,9 +85,19 @@ def _classified(
                 if sample is not None:
                     extracted[row] = extractor.extract(sample)
         if block := list(extracted.values()):
-            inputs = {name: np.stack([one[name] for one in block]) for name in block[0]}
+            inputs = without(offset, {name: np.stack([one[name] for one in block]) for name in block[0]})
             probabilities[list(extracted)] = calibration.probabilities(model.classifier.predict(inputs).logits)
     return np.array([*model.labels, UNCERTAIN], object)[calibration.answers(probabilities)], probabilities
+
+
+def _room_offset(model: TrainedModel, extractor: Extractor, samples: Sequence[Sample | None]) -> Inputs:
+    known = [sample for sample in samples if sample]
+    inputs, kept = extractor.extract_all([known[at] for at in some_of(len(known))])
+    return (
+        room_offset(mean_features(inputs, np.arange(len(kept))), model.classifier.usual_features, len(known))
+        if inputs
+        else {}
+    )
 
 
 def _teacher_table(lesson: Lesson, footage: Footage, model: TrainedModel, advance: Advance) -> pd.DataFrame:

@@ -95,7 +95,7 @@ def train(
             examples, names, encoders.extractor(recipe, cache), mirror=recipe.mirror, progress=progress
         )
         _labels(Annotations(found.items), dataset.examples, paths, warn=False)  # skipping may have emptied a class
-        model = _trained(description, build, dataset, out, progress)
+        model = _trained(description, build, dataset.centred() if recipe.centre else dataset, out, progress)
     elif encoders.dimensions.sharpness:
         model = TrainedModel(description.model_copy(update={"calibration": Calibration(threshold=0)}), build())
     else:
