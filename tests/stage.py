@@ -134,6 +134,8 @@ def stage_models():
     heads = {
         "prominent": Head(("no", "yes"), np.array([np.zeros(len(CUES)), np.array(CUES) == "slimness"]), np.zeros(2)),
         "teacher": head({"no": {}, "yes": {0: 10.0, 1: 8.5}}, len(CUES), [0, -6]),
+        "seated": head({"no": {}, "yes": {2: 4.0, 3: 4.0}}, bias=[0, -2]),
+        "visible": head({"no": {}, "yes": {}}, bias=[0, 3]),
         "depicted": head({"no": {}, "yes": {}}),
         "action": head(actions, bias=[0, 0, 0, -3, -3]),
         "place": head({"front": {}, "among": {}}, bias=[2, 0]),

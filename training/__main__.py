@@ -1,8 +1,9 @@
-"""Cross-validate the heads through the whole analysis, then fit them on everything and write them into the package."""
+"""Fit the heads, cross-validate them through the whole analysis, and write them into the package with their scores."""
 
 import argparse
 import hashlib
-from collections.abc import Callable
+import shelve
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,46 +11,92 @@ import numpy as np
 import pandas as pd
 from rich.progress import track
 
+from lessonlens.lesson.info import Accuracy
+from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.settings import Settings
 from lessonlens.media import open_recording
-from lessonlens.recognition.heads import SHIPPED, Head, Heads, save_heads
+from lessonlens.recognition.heads import SHIPPED, Heads, save_heads
 from lessonlens.recognition.models import PROMPTS, Models, load_models
 from lessonlens.recognition.observing import observe
-from training.fitting import FOLDS, Examples, assign_folds
-from training.scoring import accuracy, calibration, describe, teacher_answers
+from lessonlens.recognition.posture import DEFAULT_BACKBONE, Posture
+from training import scoring
+from training.fitting import Examples, assign_folds
+from training.remembering import Remembering
+from training.student_examples import student_examples
+from training.student_heads import fit_behaviour
 from training.teacher_examples import teacher_examples
 from training.teacher_heads import fit_teacher_heads
-from training.truth import teacher_moments
+from training.truth import student_truth, teacher_moments
 
-TEACHER_SETS = ("teacher-video", "teacher-photos")
-
-
-def kept(path: Path, compute: Callable[[], dict[str, Examples]]) -> dict[str, Examples]:
-    """Examples take minutes to compute, so they are kept between runs."""
-    if not path.exists():
-        arrays = {f"{head}.{name}": array for head, found in compute().items() for name, array in vars(found).items()}
-        np.savez(path, **arrays)
-    with np.load(path) as arrays:
-        heads = dict.fromkeys(key.partition(".")[0] for key in arrays)
-        return {head: Examples(*(arrays[f"{head}.{name}"] for name in Examples.__annotations__)) for head in heads}
+FOLDS = 10
 
 
-def as_heads(by_name: dict[str, Head], prompts: Heads, **description: object) -> Heads:
-    digest = hashlib.sha256(b"".join(head.weight.tobytes() for head in by_name.values())).hexdigest()[:12]
-    labels = {name: head.labels for name, head in by_name.items()}
-    update = {"name": "classroom", "revision": digest, "labels": labels, **description}
-    return Heads(prompts.description.model_copy(update=update), by_name)
+def fit(examples: dict[str, Examples], prompts: Heads) -> Heads:
+    heads = prompts.by_name | fit_teacher_heads(examples, prompts.by_name)
+    heads["behaviour"] = fit_behaviour(examples["behaviour"], prompts["behaviour"])
+    digest = hashlib.sha256(b"".join(head.weight.tobytes() for head in heads.values())).hexdigest()[:12]
+    labels = {name: head.labels for name, head in heads.items()}
+    update = {"name": "classroom", "revision": digest, "labels": labels, "backbone": DEFAULT_BACKBONE}
+    return Heads(prompts.description.model_copy(update=update), heads)
 
 
-def answer_teachers(data: Path, moments: pd.DataFrame, models_for: dict[str, Models]) -> pd.DataFrame:
-    answers = []
-    for file, labelled in track(moments.groupby("file"), "Analysing teachers that each head has not seen"):
-        recording = open_recording([data / str(file)])
-        lesson = observe(
-            recording, "scored", Settings(students=False), models_for[labelled.group.iloc[0]], lambda *_: None
+def with_heads(models: Models, heads: Heads) -> Models:
+    other = replace(models, heads=heads)
+    vars(other)["posture"] = models.posture
+    return other
+
+
+def analysed(
+    data: Path, truth: pd.DataFrame, models_for: dict[str, Models], *, students: bool
+) -> Iterator[tuple[Lesson, pd.DataFrame]]:
+    """Each labelled file, analysed by heads that have not seen its group."""
+    for file, labelled in track(truth.groupby("file"), f"Analysing {truth.set.iloc[0]}"):
+        recording, models = open_recording([data / str(file)]), models_for[labelled.group.iloc[0]]
+        yield observe(recording, "scored", Settings(students=students), models, lambda *_: None), labelled
+
+
+def score_teachers(data: Path, moments: pd.DataFrame, models_for: dict[str, Models], work: Path) -> Iterator[Accuracy]:
+    for name in ("teacher-video", "teacher-photos"):
+        lessons = analysed(data, moments[moments.set == name], models_for, students=False)
+        answers = pd.concat(scoring.teacher_answers(*pair) for pair in lessons)
+        answers.to_csv(work / f"{name}.csv", index=False)
+        scores = [scoring.accuracy(answers, facet, name) for facet in ("action", "place", "slides")]
+        calibration = scoring.calibration(answers.answer_confidence, answers.action == answers.answer_action)
+        print(scoring.describe(scores[0]), calibration, *map(scoring.describe, scores[1:]), sep="\n", flush=True)
+        yield from scores
+
+
+def score_students(data: Path, truth: pd.DataFrame, models_for: dict[str, Models], work: Path) -> Iterator[Accuracy]:
+    for name, rows in truth[truth.scored].groupby("set", sort=False):
+        lessons = analysed(data, rows, models_for, students=True)
+        answers = pd.concat(scoring.student_answers(*pair, set(rows.behaviour)) for pair in lessons)
+        answers.to_csv(work / f"{name}.csv", index=False)
+        print(name, scoring.describe_finding(answers), sep="\n", flush=True)
+        if name in scoring.TITLES:
+            score = scoring.accuracy(answers, "behaviour", str(name))
+            right = answers.behaviour == answers.answer_behaviour
+            print(scoring.describe(score), scoring.calibration(answers.answer_confidence, right), sep="\n", flush=True)
+            yield score
+
+
+def score_time_lapses(data: Path, truth: pd.DataFrame, models_for: dict[str, Models]) -> None:
+    rooms = truth[truth.scored & (truth.set == "student-rooms")]
+    for group, rows in rooms.groupby("group"):
+        photos = dict(list(rows.groupby("file")))
+        recording = open_recording([data / file for file in photos])
+        lesson = observe(recording, "scored", Settings(), models_for[str(group)], lambda *_: None)
+        students, answers = lesson.students, []
+        for source, labelled in zip(recording.sources, photos.values(), strict=True):
+            look = replace(lesson, students=students[students.time_s == source.start_s], behaviour_probabilities=None)
+            answers.append(scoring.student_answers(look, labelled, set(rooms.behaviour)))
+        table, most = pd.concat(answers), students.groupby("time_s").size().max()
+        print(f"{group} as a time-lapse: {students.seat.max()} seats, at most {most} at once")
+        print(
+            scoring.describe_finding(table),
+            scoring.describe(scoring.accuracy(table, "behaviour", "student-rooms")),
+            sep="\n",
+            flush=True,
         )
-        answers.append(teacher_answers(lesson, labelled))
-    return pd.concat(answers)
 
 
 def main() -> None:
@@ -58,29 +105,34 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a folder for features, each fold's model and the answers")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
-    models = load_models(PROMPTS)
-    moments = teacher_moments(args.data)
-    examples = kept(args.work / "teachers.npz", lambda: teacher_examples(args.data, moments, models))
-    folds = assign_folds(moments.group)
+    moments, students, plain = teacher_moments(args.data), student_truth(args.data), load_models(PROMPTS)
+    with shelve.open(args.work / "answers") as memory:
+        models = Models(Remembering(plain.detector, memory), Remembering(plain.encoder, memory), plain.heads)
+        vars(models)["posture"] = Remembering(Posture(DEFAULT_BACKBONE), memory)
+        examples = teacher_examples(args.data, moments, models)
+        for head, found in student_examples(args.data, students, models).items():
+            examples[head] = examples[head] + found if head in examples else found
+        np.savez(
+            args.work / "students.npz",
+            **{f"behaviour.{key}": array for key, array in vars(examples["behaviour"]).items()},
+        )
 
-    models_for = {}
-    for fold in range(FOLDS):
-        left_out = [group for group in folds if folds[group] == fold]
-        others = {head: found[~np.isin(found.groups, left_out)] for head, found in examples.items()}
-        heads = as_heads(fit_teacher_heads(others, models.heads.by_name), models.heads)
-        save_heads(heads, args.work / f"fold-{fold}")
-        models_for |= dict.fromkeys(left_out, replace(models, heads=heads))
-
-    answers = answer_teachers(args.data, moments[moments.set.isin(TEACHER_SETS)], models_for)
-    answers.to_csv(args.work / "teacher-answers.csv", index=False)
-    scores = []
-    for name, rows in answers.groupby("set"):
-        scores += [accuracy(rows, facet, str(name)) for facet in ("action", "place", "slides")]
-        print(describe(scores[-3]), calibration(rows.answer_confidence, rows.action == rows.answer_action), sep="\n")
-        print(*map(describe, scores[-2:]), sep="\n")
-    save_heads(
-        as_heads(fit_teacher_heads(examples, models.heads.by_name), models.heads, accuracy=tuple(scores)), SHIPPED
-    )
+        folds, models_for = assign_folds(pd.concat([moments.group, students.group]), FOLDS), {}
+        for fold in track(range(FOLDS), "Fitting"):
+            left_out = [group for group in folds if folds[group] == fold]
+            heads = fit(
+                {head: found[~np.isin(found.groups, left_out)] for head, found in examples.items()}, plain.heads
+            )
+            save_heads(heads, args.work / f"fold-{fold}")
+            models_for |= dict.fromkeys(left_out, with_heads(models, heads))
+        heads = fit(examples, plain.heads)
+        save_heads(heads, args.work / "all")
+        scores = (
+            *score_teachers(args.data, moments, models_for, args.work),
+            *score_students(args.data, students, models_for, args.work),
+        )
+        save_heads(replace(heads, description=heads.description.model_copy(update={"accuracy": scores})), SHIPPED)
+        score_time_lapses(args.data, students, models_for)
 
 
 if __name__ == "__main__":

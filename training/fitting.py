@@ -11,7 +11,7 @@ from scipy.special import log_softmax, logsumexp
 
 from lessonlens.recognition.heads import Head
 
-FOLDS = 5
+FOLDS, CALIBRATION_FOLDS = 5, 4
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,10 @@ def collect(rows: list[tuple[str, np.ndarray, str, str, str]]) -> dict[str, Exam
     return {head: Examples(*map(np.array, zip(*found, strict=True))) for head, found in by_head.items()}
 
 
-def assign_folds(groups: pd.Series) -> dict[str, int]:
+def assign_folds(groups: pd.Series, folds: int = FOLDS) -> dict[str, int]:
     """Deal the groups out, largest first, so that every fold gets some of the large ones."""
     order = groups.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    return {str(group): rank % FOLDS for rank, group in enumerate(order.index)}
+    return {str(group): rank % folds for rank, group in enumerate(order.index)}
 
 
 def surprise(logits: np.ndarray, allowed: np.ndarray) -> np.ndarray:
@@ -89,14 +89,29 @@ def fit_residual(start: Head, basis: np.ndarray, examples: Examples, weights: np
     return Head(start.labels, start.weight + correction, start.bias + 2 * coefficients[-1] - correction @ mean)
 
 
-def fit_calibrated(start: Head, basis: np.ndarray, examples: Examples, weights: np.ndarray) -> Head:
-    """Fit a head, and scale it so that its probabilities are right for groups that it was not fitted on."""
-    folds = pd.Series(examples.groups).map(assign_folds(pd.Series(examples.groups))).to_numpy()
+def fit_calibrated(
+    start: Head,
+    basis: np.ndarray,
+    examples: Examples,
+    weights: np.ndarray,
+    *,
+    pooled: bool = False,
+    as_common: bool = False,
+) -> Head:
+    """Fit a head, and scale it so that its probabilities are right for groups that it was not fitted on.
+
+    A `pooled` head is used on the mean of several views or moments, and is calibrated on such means. `as_common`
+    calibrates for labels as common as they are in the examples, where `weights` would even them out.
+    """
+    folds = pd.Series(examples.groups).map(assign_folds(pd.Series(examples.groups), CALIBRATION_FOLDS)).to_numpy()
     held_out = np.zeros((len(folds), len(start.labels)))
     for fold in np.unique(folds):
         head = fit_residual(start, basis, examples[folds != fold], weights[folds != fold])
         held_out[folds == fold] = head.logits(examples.features[folds == fold])
+    if pooled:
+        held_out = pd.DataFrame(held_out).groupby([examples.files, examples.labels]).transform("mean").to_numpy()
     allowed = examples.allowed(start.labels)
-    scale = minimize_scalar(lambda by: surprise(by * held_out, allowed) @ weights, bounds=(0.2, 3)).x
+    counts = np.ones(len(weights)) if as_common else weights
+    scale = minimize_scalar(lambda by: surprise(by * held_out, allowed) @ counts, bounds=(0.2, 3)).x
     head = fit_residual(start, basis, examples, weights)
     return replace(head, weight=scale * head.weight, bias=scale * head.bias)

@@ -4,7 +4,16 @@ import pandas as pd
 
 from lessonlens.lesson.info import Accuracy, LabelScore
 from lessonlens.lesson.result import Lesson
+from lessonlens.recognition.behaviour import GRAVE
+from training.matching import match
 
+TITLES = {
+    "teacher-video": "Videos of teachers",
+    "teacher-photos": "Photos of teachers",
+    "student-rooms": "Two school rooms",
+    "student-photos": "Photos of students",
+    "hall-camera": "A lecture hall",
+}
 MIN_SUPPORT = 5  # rarer labels are left out of macro F1
 
 
@@ -14,7 +23,7 @@ def teacher_answers(lesson: Lesson, moments: pd.DataFrame) -> pd.DataFrame:
     return moments.join(lesson.teacher.iloc[rows].set_axis(moments.index).add_prefix("answer_"))
 
 
-def accuracy(answers: pd.DataFrame, facet: str, data: str) -> Accuracy:
+def accuracy(answers: pd.DataFrame, facet: str, name: str) -> Accuracy:
     answers = answers[answers[facet] != ""]
     truth, answer = answers[facet], answers[f"answer_{facet}"]
     right = truth == answer
@@ -24,8 +33,8 @@ def accuracy(answers: pd.DataFrame, facet: str, data: str) -> Accuracy:
     }
     return Accuracy(
         facet=facet,
-        data=data,
-        medium="video" if data.endswith("video") else "photos",
+        data=TITLES[name],
+        medium="video" if name.endswith("video") else "photos",
         groups=answers.group.nunique(),
         n=len(answers),
         accuracy=round(right.mean(), 3),
@@ -49,3 +58,32 @@ def calibration(confidence: pd.Series, right: pd.Series) -> str:
     return "    " + "; ".join(
         f"said {rows.confidence.mean():.2f}, right {rows.right.mean():.2f} (n={len(rows)})" for _, rows in bins
     )
+
+
+def student_answers(lesson: Lesson, labelled: pd.DataFrame, labels: set[str]) -> pd.DataFrame:
+    """The labelled students of one photo, with the answers in the `labels` of their set, and how many were detected."""
+    found = lesson.students
+    matches = match(labelled, found[["x1", "y1", "x2", "y2"]].to_numpy())
+    answers = found.iloc[list(matches.values())].set_axis(labelled.index[list(matches)])
+    table = labelled.assign(
+        said=answers.behaviour, answer_confidence=answers.confidence, detected=len(found) / len(labelled)
+    )
+    said = table.said.fillna("missed")
+    return table.assign(
+        answer_behaviour=[_in_labels(one, truth, labels) for one, truth in zip(said, table.behaviour, strict=True)]
+    )
+
+
+def describe_finding(answers: pd.DataFrame) -> str:
+    found = answers.said.notna()
+    grave = answers.said.isin(GRAVE) & (answers.answer_behaviour != answers.behaviour)
+    if not answers.behaviour.any():  # only the set without behaviours marks everyone
+        return f"    found {found.mean():.3f} at precision {found.sum() / answers.detected.sum():.3f}"
+    return f"    found {found.mean():.3f}, wrongly phone or sleeping {grave.mean():.3f}"
+
+
+def _in_labels(answer: str, truth: str, labels: set[str]) -> str:
+    if answer == "chin_on_hand" and answer not in labels:
+        answer = "listening"
+    candidates = [truth, *sorted(labels, key=len)]
+    return next((label for label in candidates if answer in label.split("|")), answer)

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pandas as pd
 from rich.progress import track
 
 from lessonlens.lesson.vocabulary import NO
 from lessonlens.media import open_recording
-from lessonlens.perception.people import People
-from lessonlens.recognition.behaviour import with_context
+from lessonlens.perception.people import People, sizes
+from lessonlens.perception.pictures import cropped
+from lessonlens.recognition.behaviour import CONTEXT, with_context
 from lessonlens.recognition.crowd import find_everyone, same_person
 from lessonlens.recognition.describing import describe_students
 from lessonlens.recognition.models import Models
@@ -19,6 +21,8 @@ from lessonlens.recognition.views import WIDE, around
 from training.fitting import Examples, collect
 from training.matching import match
 from training.teacher_examples import Example, who_examples
+
+DISTANT_PER_PHOTO = 5
 
 
 def student_examples(data: Path, truth: pd.DataFrame, models: Models) -> dict[str, Examples]:
@@ -46,14 +50,30 @@ def _examples(
     described[rows] = seen
     features = with_context(described, people, size, models.encoder.width)[rows]
     features[:, -1] = with_context(seen, people[rows], size, models.encoder.width)[:, -1]
-    for row, label, accepted in zip(features, labels, labelled.accepted.iloc[list(matches)], strict=True):
-        yield "behaviour", row, accepted or label
+    accepted = [wider or label for wider, label in zip(labelled.accepted.iloc[list(matches)], labels, strict=True)]
+    yield from (("behaviour", row, label) for row, label in zip(features, accepted, strict=True))
+    for index in np.random.default_rng(len(people)).permutation(len(rows))[:DISTANT_PER_PHOTO]:
+        distant = describe_students(models, *_from_afar(picture, people.boxes[rows[index]]))
+        yield "behaviour", np.append(distant, features[index, -CONTEXT:]), accepted[index]
     seated = [row for row, label in zip(rows, labels, strict=True) if label != "standing"]
     if seated:
         box = people.boxes[rng.choice(seated)]
         yield "depicted", models.encoder.embed(picture, [around(box, WIDE)])[0], NO
     if len(seated) > 1:
         yield from _close_up_examples(picture, people[seated], models, rng)
+
+
+def _from_afar(picture: np.ndarray, box: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A student as a poor camera shows the back row, and their box. Otherwise blur is learned as a behaviour."""
+    rng = np.random.default_rng(box.astype(int).clip(0))
+    window = around(box, 2.5)
+    side = round(sizes(window)[0] * min(0.7, rng.uniform(28, 60) / sizes(box)[0]))
+    tinted = (cropped(picture, window, side) / 255) ** rng.uniform(0.8, 1.3) * rng.uniform(0.75, 1.1, 3) * 255
+    _, jpeg = cv2.imencode(
+        ".jpg", tinted.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 90))]
+    )
+    small, box = cv2.imdecode(jpeg, cv2.IMREAD_COLOR), (box - np.tile(window[:2], 2)) * side / sizes(window)[0]
+    return np.ascontiguousarray(small[:, ::-1]), np.array([[side - box[2], box[1], side - box[0], box[3]]])
 
 
 def _close_up_examples(

@@ -41,8 +41,7 @@ def _examples(
     people = models.detector.people(picture, pixels=SURVEY_PIXELS)
     teacher = _teacher(people, picture, moment)
     if not action_only and moment.slides:
-        views = embed(picture, scene(picture, thorough=True))
-        yield from (("slides", seen, moment.slides) for seen in (views[0], views.mean(axis=0)))
+        yield "slides", embed(picture, scene(picture)).mean(axis=0), moment.slides
     if teacher is None and moment.action != ABSENT:
         return
     if not action_only:

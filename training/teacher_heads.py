@@ -47,7 +47,9 @@ def fit_teacher_heads(examples: dict[str, Examples], prompts: dict[str, Head]) -
         weights = examples[name].weights(balance=balance, group_size=4)
         if name in ("prominent", "teacher"):  # here a file's examples are different people, and each counts
             weights = examples[name].group_weights(group_size=4)
-        return fit_calibrated(start or prompts[name], basis, examples[name], weights)
+        return fit_calibrated(
+            start or prompts[name], basis, examples[name], weights, pooled=name in ("action", "place")
+        )
 
     seen = [row for row, label in enumerate(prompts["action"].labels) if label not in UNSEEN]
     labels = tuple(prompts["action"].labels[row] for row in seen)

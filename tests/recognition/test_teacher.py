@@ -122,4 +122,4 @@ def test_a_photo_is_one_row(tmp_path):
 def test_a_picture_that_does_not_change_costs_almost_nothing(tmp_path):
     models = stage_models()
     watch(film(tmp_path / "a.mp4", 40, lambda _: []), models=models, students=False)
-    assert (models.detector.calls, models.encoder.calls) == (1, 2)
+    assert (models.detector.calls, models.encoder.calls) == (1, 4)

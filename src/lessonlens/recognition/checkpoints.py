@@ -40,7 +40,7 @@ class Checkpoints:
         names = {id(value): name for name, value in outside.items()}
         buffer = io.BytesIO()
         pickler = pickle.Pickler(buffer)
-        pickler.persistent_id = lambda one: self._append(one) if isinstance(one, Ledger) else names.get(id(one))  # type: ignore[method-assign,assignment]
+        pickler.persistent_id = lambda one: self._append(one) if isinstance(one, Ledger) else names.get(id(one))  # type: ignore[method-assign]
         with contextlib.suppress(OSError):  # a full disk costs the chance to resume, and not the analysis
             pickler.dump(state)
             lengths = {str(path.relative_to(self._folder)): path.stat().st_size for path in self._files()}
@@ -58,7 +58,7 @@ class Checkpoints:
                 raise ValueError("a file is shorter than when it was saved")
             self._cut_back(lengths)
             unpickler = pickle.Unpickler(io.BytesIO(state))
-            unpickler.persistent_load = lambda name: self._read(name) if isinstance(name, int) else outside[name]  # type: ignore[method-assign,assignment]
+            unpickler.persistent_load = lambda name: self._read(name) if isinstance(name, int) else outside[name]  # type: ignore[method-assign]
             return unpickler.load()
         except (OSError, ValueError):
             self._ledgers, self._written = [], []

@@ -33,6 +33,8 @@ def find_everyone(detector: Detector, picture: np.ndarray) -> People:
             if intersections(tile[None], small).any():
                 looks.append(_look(detector, picture, tile, round(TILE_PIXELS * areas(tile) / side**2)))
     people = People.joined(looks)
+    # Zooming in makes the detector sure of a smudge, but adds nothing to what the camera saw.
+    people = People(people.boxes, people.scores * np.minimum(np.sqrt(areas(people.boxes)) / 60, 1) ** 0.35)
     people = people[people.scores >= FAINT]
     return people[distinct(people.scores, same_person(people.boxes, people.boxes))]
 

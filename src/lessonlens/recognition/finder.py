@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from lessonlens.perception.people import People, overlaps
 from lessonlens.recognition.candidates import SURVEY_PIXELS, shortlist
@@ -11,7 +12,7 @@ from lessonlens.recognition.company import Found, with_company
 from lessonlens.recognition.liveliness import Liveliness
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.moment import Moment
-from lessonlens.recognition.prominence import prominence
+from lessonlens.recognition.prominence import CUES, prominence
 from lessonlens.recognition.views import TIGHT, WIDE, around
 
 # All evidence is in log odds that a person is the teacher.
@@ -21,7 +22,10 @@ FOLLOWED = 2.0  # for being the person who was followed until now
 SAME_CLOTHES = 2.0
 FROZEN_PER_MOMENT, FROZEN_MOST = 0.5, 12.0
 POINTED_AT = 12.0  # for the clothes of, or the trail from, the person whom the user pointed at
-EMBEDDING_KEPT_S = 20.0
+BESIDE_A_PEER = 5.0  # against someone who sits side by side with an equal
+FEW = 4
+IN_A_SEAT = 6.0
+EMBEDDING_KEPT_S, SEAT_KEPT_S = 20.0, 60.0
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class Finder:
         self._models, self._moving = models, moving
         self._seen_life = False
         self._seen: list[_Seen] = []
+        self._seats: list[tuple[float, int, np.ndarray]] = []  # when, in which take and where a student sat
 
     def survey(self, moment: Moment, followed: np.ndarray | None = None) -> Survey:
         people = self._models.detector.people(moment.picture, pixels=SURVEY_PIXELS)
@@ -63,6 +68,12 @@ class Finder:
         rows += [int(row) for row in np.argsort(-familiar)[:1] if familiar[row] > 0 and row not in rows]
         embeddings = [self._embedding(moment, box, TIGHT) for box in people.boxes[rows]]
         log_odds = self._models.heads["teacher"].log_odds(np.hstack([embeddings, cues[rows]])) + familiar[rows]
+        seated = expit(2 * self._models.heads["seated"].log_odds(np.array(embeddings)))
+        if (people.scores > 0.7).sum() <= FEW:  # in a crowd, the teacher too has someone of like size nearby
+            log_odds -= BESIDE_A_PEER * seated * cues[rows, CUES.index("likeness_to_a_peer")]
+        log_odds -= IN_A_SEAT * self._is_in_a_seat(moment, people.boxes[rows]) * (familiar[rows] < FOLLOWED)
+        students = np.delete(people.boxes, np.array(rows)[(seated < 0.7) | (log_odds >= PRESENT)], axis=0)
+        self._seats += [(moment.time_s, moment.take, box) for box in moment.anchored(students)]
         alive = [self.liveliness.is_alive(box, moment) for box in people.boxes[rows]]
         self._seen_life |= any(alive)
         best, best_log_odds = 0, -np.inf
@@ -90,6 +101,12 @@ class Finder:
         if followed is not None:
             evidence[overlaps(people.boxes, followed[None]).argmax()] += POINTED_AT if self.pointed_at else FOLLOWED
         return evidence
+
+    def _is_in_a_seat(self, moment: Moment, boxes: np.ndarray) -> np.ndarray:
+        """A student who stands up or raises a hand becomes the most prominent person, but was sitting there before."""
+        self._seats = [seat for seat in self._seats if seat[1] == moment.take and moment.time_s - seat[0] < SEAT_KEPT_S]
+        seats = np.reshape([box for *_, box in self._seats], (-1, 4))
+        return np.asarray((overlaps(moment.anchored(boxes), seats) > 0.45).any(axis=1))
 
     def _doubt_of_being_real(self, moment: Moment, box: np.ndarray) -> float:
         """The log odds against someone who has not been seen to move."""

@@ -33,13 +33,16 @@ class Glimpse:
         """The inverse of `anchored`."""
         return self._transformed(anchored, np.linalg.inv(self.to_take))
 
+    def aligned(self, earlier: "Glimpse") -> np.ndarray:
+        """An earlier thumbnail as the camera would show it now, filled up from this one."""
+        before, warp = self.thumbnail.copy(), (np.linalg.inv(self.to_take) @ earlier.to_take)[:2]
+        return cv2.warpAffine(earlier.thumbnail, warp, before.shape[::-1], before, borderMode=cv2.BORDER_TRANSPARENT)
+
     def changes_since(self, earlier: "Glimpse") -> np.ndarray:
         """Which thumbnail pixels have changed, apart from what the camera's movement explains."""
         if np.array_equal(self.to_take, earlier.to_take):
             return np.asarray(cv2.absdiff(self.thumbnail, earlier.thumbnail) > NOTICEABLE)
-        before = self.thumbnail.copy()
-        warp = (np.linalg.inv(self.to_take) @ earlier.to_take)[:2]
-        cv2.warpAffine(earlier.thumbnail, warp, before.shape[::-1], before, borderMode=cv2.BORDER_TRANSPARENT)
+        before = self.aligned(earlier)
         # The match is only good to a pixel, so a pixel may take any of its neighbours' values.
         near = np.ones((3, 3), np.uint8)
         brighter = cv2.subtract(self.thumbnail, cv2.dilate(before, near))

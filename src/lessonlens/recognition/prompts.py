@@ -122,6 +122,14 @@ PHRASES = {
             "an adult teacher helping a pupil",
         ],
     },
+    "seated": {
+        "no": ["a person standing", "a person standing up in a room"],
+        "yes": ["a person sitting on a chair", "a person seated"],
+    },
+    "visible": {
+        "no": ["a computer monitor", "an empty chair", "a bag on a desk", "empty desks"],
+        "yes": ["a student", "a person at a desk", "the back of a person's head"],
+    },
     "depicted": {
         "no": ["a person in a classroom", "a person standing in a room", "a speaker in front of a screen"],
         "yes": [

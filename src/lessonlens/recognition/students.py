@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from lessonlens.lesson.result import STUDENT_COLUMNS
 from lessonlens.perception.people import People
@@ -104,7 +105,9 @@ class ClassWatch:
         described = describe_students(self._models, picture, people.boxes)
         self._keep("student", moment.time_s, fractions, described)
         features = with_context(described, people, (picture.shape[1], picture.shape[0]), self._models.encoder.width)
-        return head.probabilities(features).astype(np.float32)
+        # A head behind a monitor, or a bag taken for one, would otherwise pass for someone asleep.
+        visible = expit(4 * self._models.heads["visible"].log_odds(described[:, : self._models.encoder.width]))[:, None]
+        return np.asarray(visible * head.probabilities(features) + (1 - visible) / len(head.labels), np.float32)
 
     def _is_pictured(self, seat: int, moment: Moment, box: np.ndarray) -> bool:
         """Whether the seat is a face on a slide or poster. One that has moved, or looks real, is not asked again."""

@@ -23,7 +23,7 @@ def upper_body(box: np.ndarray, scale: float) -> np.ndarray:
     return np.concatenate([centre - scale * span / 2, centre + scale * span / 2])
 
 
-def scene(picture: np.ndarray, *, thorough: bool) -> list[np.ndarray]:
-    """The whole picture and, if `thorough`, its upper parts, where a small screen shows better."""
-    fractions = [(0, 0, 1, 1), (0, 0, 0.6, 0.7), (0.4, 0, 1, 0.7), (0, 0, 1, 0.62)]
-    return list(np.array(fractions[: None if thorough else 1], float) * (picture.shape[1::-1] * 2))
+def scene(picture: np.ndarray) -> list[np.ndarray]:
+    """The whole picture, and its upper parts, where a small screen shows better."""
+    fractions = np.array([(0, 0, 1, 1), (0, 0, 0.6, 0.7), (0.4, 0, 1, 0.7), (0, 0, 1, 0.62)])
+    return list(fractions * (picture.shape[1::-1] * 2))

@@ -20,10 +20,9 @@ from lessonlens.recognition.views import TIGHT, around, scene
 
 TICK_S = 0.5
 STRETCH = 4  # moments from one regular look to the next: an action of 3 s cannot fall between two
-SURE = 0.7
 POSE_CHANGED = 0.04  # share of the box
 SCENE_CHANGED = 0.03  # share of the picture
-SCENE_KEPT_S = 30.0
+SCENE_KEPT_S, MOVED_SCENE_KEPT_S = 60.0, 8.0
 
 
 @dataclass(frozen=True)
@@ -115,8 +114,7 @@ class TeacherWatch:
         steady = max(widths) < 1.3 * max(widths[0], widths[-1]) and min(widths) > 0.7 * min(widths[0], widths[-1])
         lefts = [sight.box[0] for sight in between if sight.box is not None]
         steady = steady and np.ptp(lefts) < abs(lefts[0] - lefts[-1]) + 0.3 * widths[0]
-        same = a.action.argmax() == b.action.argmax() and a.place.argmax() == b.place.argmax()
-        return bool(steady and same and (last - first <= 2 or min(a.action.max(), b.action.max()) > SURE))
+        return bool(steady and a.action.argmax() == b.action.argmax() and a.place.argmax() == b.place.argmax())
 
     def _look_at_scene(self, index: int) -> None:
         moment, sight = self._stops[index].moment, self._stops[index].sight
@@ -125,8 +123,7 @@ class TeacherWatch:
         if self._moving and self._last_scene and not _scene_has_changed(moment, sight, *self._last_scene):
             sight.slides = self._last_scene[1].slides
             return
-        views = scene(moment.picture, thorough=not self._moving)
-        embedding = self._models.encoder.embed(moment.picture, views).mean(axis=0)
+        embedding = self._models.encoder.embed(moment.picture, scene(moment.picture)).mean(axis=0)
         sight.slides = self._models.heads["slides"].probabilities(embedding)
         self._last_scene = moment.glimpse(), sight
 
@@ -144,9 +141,10 @@ class TeacherWatch:
 
 def _scene_has_changed(moment: Moment, sight: Sight, then: Glimpse, seen: Sight) -> bool:
     """Whether large areas other than the teacher have changed, as when a projector is switched on."""
-    if moment.shot != then.shot or abs(moment.time_s - then.time_s) > SCENE_KEPT_S:
+    kept_s = SCENE_KEPT_S if moment.shot == then.shot else MOVED_SCENE_KEPT_S
+    if moment.take != then.take or abs(moment.time_s - then.time_s) > kept_s:
         return True
-    difference = cv2.absdiff(cv2.blur(moment.thumbnail, (15, 15)), cv2.blur(then.thumbnail, (15, 15)))
+    difference = cv2.absdiff(cv2.blur(moment.thumbnail, (15, 15)), cv2.blur(moment.aligned(then), (15, 15)))
     for box in (sight.box, seen.box):
         if box is not None:
             difference[moment.pixels_of(box)] = 0
