@@ -148,6 +148,12 @@ def test_s12_small_rooms_and_rooms_of_one_known_class_are_not_centred(photos):
     assert origins.seats.tolist() == [NOWHERE] * 19 + [0, 1] * 5
 
 
+def test_photos_without_a_group_share_a_room_by_their_colours(photos):
+    files = [photos / f"footage/{colour}-{number}.png" for number in (3, 4) for colour in ("red", "blue")]
+    samples = [Sample(Footage(open_recording([file])), 0, 0, (0, 0, 1, 1)) for file in files]
+    assert origins_of([Example(sample, ()) for sample in samples * 5], "student").rooms.tolist() == [0, 1] * 10
+
+
 def test_s13_no_recording_is_both_held_out_and_learned_from():
     _, _, labels = blobs()
     recordings = np.arange(len(labels)) // 4

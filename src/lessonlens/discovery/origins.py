@@ -8,13 +8,12 @@ import numpy as np
 
 from lessonlens.learning.samples import Example, Footage, Subject
 from lessonlens.lesson.confirmed import SAME_PERSON, overlaps
-from lessonlens.perception.pictures import resized
 
 NOWHERE = -1
 SMALLEST_ROOM = 10  # samples; the mean of fewer is mostly their behaviour
 FEWEST_SOURCES = 10
 STRETCH_S = 30.0
-SAME_CAMERA = 0.6  # the correlation of two photos' thumbnails
+SAME_ROOM = 0.93  # the overlap of two photos' colour histograms
 SEAT_PRIOR = 3  # a seat's mean is shrunk as if it had this many more samples at its room's mean
 
 
@@ -73,7 +72,7 @@ def _rows_by(numbers: np.ndarray) -> list[np.ndarray]:
 def _rooms(examples: Sequence[Example], subject: Subject) -> list[Hashable]:
     per_file = Counter(one.recording for one in examples)
     loose = (one.sample for one in examples if not one.group and subject == "student")
-    cameras = _cameras(dict.fromkeys(one.footage for one in loose if one.box and not one.footage.is_video))
+    coloured = _by_colours(dict.fromkeys(one.footage for one in loose if one.box and not one.footage.is_video))
 
     def room(example: Example) -> Hashable:
         footage = example.sample.footage
@@ -81,7 +80,7 @@ def _rooms(examples: Sequence[Example], subject: Subject) -> list[Hashable]:
             return example.recording
         if footage.is_video and subject == "frame":  # short clips of one group need not share a picture
             return None
-        return example.group or cameras.get(footage)
+        return example.group or coloured.get(footage)
 
     rooms = [room(example) for example in examples]
     labels: dict[Hashable, set[tuple[str, ...]]] = {}
@@ -91,16 +90,16 @@ def _rooms(examples: Sequence[Example], subject: Subject) -> list[Hashable]:
     return [key if len(labels[key]) > 1 or () in labels[key] else None for key in rooms]
 
 
-def _cameras(photos: Iterable[Footage]) -> dict[Footage, int]:
-    """Photos from one fixed camera look nearly the same from afar."""
+def _by_colours(photos: Iterable[Footage]) -> dict[Footage, int]:
+    """Photos of one room have nearly the same colours, wherever the camera points."""
     firsts: list[np.ndarray] = []
-    cameras = {}
+    coloured = {}
     for photo in photos:
-        look = resized(photo.recording.frame_at(0).rgb(128), 16, 9).mean(axis=-1).ravel()
-        look = (look - look.mean()) / (np.linalg.norm(look - look.mean()) + 1e-6)
-        cameras[photo] = int(np.argmax([*(first @ look for first in firsts), SAME_CAMERA]))
-        firsts += [look] if cameras[photo] == len(firsts) else []
-    return cameras
+        colours = photo.recording.frame_at(0).rgb(128).reshape(-1, 3) // 64 @ [16, 4, 1]
+        look = np.sqrt(np.bincount(colours, minlength=64) / len(colours))
+        coloured[photo] = int(np.argmax([*(first @ look for first in firsts), SAME_ROOM]))
+        firsts += [look] if coloured[photo] == len(firsts) else []
+    return coloured
 
 
 def _seats(examples: Sequence[Example], rooms: np.ndarray) -> np.ndarray:
