@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import block_diag
 
-from lessonlens.recognition.behaviour import CONTEXT
+from lessonlens.recognition.behaviour import CONTEXT, GRAVE
 from lessonlens.recognition.heads import Head
 from training.fitting import Examples, fit_calibrated
 from training.teacher_heads import pose_directions
@@ -26,6 +26,8 @@ def fit_behaviour(examples: Examples, prompts: Head) -> Head:
     files = pd.Series(examples.files).groupby(examples.groups).transform("nunique")
     rooms = pd.Series(examples.groups).where((files >= LONG_SERIES).to_numpy(), "")
     weights = (FULL_WEIGHT / rooms.groupby([rooms, examples.labels]).transform("size")).clip(upper=1) ** 0.95
+    # Rare labels are lifted, but not those that do harm when they are wrong.
+    weights[np.isin(examples.labels, GRAVE) & (rooms != "")] *= 0.25
 
     postures = examples.features[:, width:-CONTEXT]
     _, strengths, directions = np.linalg.svd(postures - postures.mean(axis=0), full_matrices=False)

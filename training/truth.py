@@ -38,6 +38,8 @@ def student_truth(data: Path) -> pd.DataFrame:
     sets = sets[(frame % 2 == 0) | ~sets.set.isin(SERIES)]
     # The series have no label for a chin on a hand, and count it as listening.
     accepted = np.where(sets.set.isin(SERIES) & (sets.behaviour == "listening"), "listening|chin_on_hand", "")
+    # The hall labels a phone where one shows. Offered that label for every bowed head, a fit would take it.
+    accepted = np.where(sets.behaviour == "reading|writing|sleeping|phone", "reading|writing", accepted)
     # Students of many more rooms, in the photos of the other sets. Model-labelled, and never scored.
     extra = _with_groups(pd.read_csv(Path(__file__).with_name("students.csv")))
     return pd.concat(

@@ -21,9 +21,8 @@ def test_a_label_that_leads_for_six_steps_is_kept_however_narrowly(seed, start):
 
 
 @given(SEEDS)
-def test_no_label_interrupts_another_for_one_step(seed):
-    chosen = steady(noise(seed))
-    assert not ((chosen[:-2] == chosen[2:]) & (chosen[1:-1] != chosen[2:])).any()
+def test_no_label_lasts_for_only_one_step(seed):
+    assert min(run.stop - run.start for run in runs(steady(noise(seed)))) > 1
 
 
 @given(st.lists(st.integers(0, 2), min_size=1))

@@ -22,6 +22,10 @@ def steady(probabilities: np.ndarray) -> np.ndarray:
     for step in range(len(cost) - 2, -1, -1):
         if totals[step, chosen[step + 1]] <= totals[step].min() + SWITCH_COST:
             chosen[step] = chosen[step + 1]
+    for step in range(len(chosen)):  # a lone step can still sit between two different labels, or at either end
+        beside = [chosen[other] for other in (step - 1, step + 1) if 0 <= other < len(chosen)]
+        if beside and chosen[step] not in beside:
+            chosen[step] = max(beside, key=probabilities[step].__getitem__)
     return np.asarray(chosen)
 
 
