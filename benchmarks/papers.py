@@ -153,7 +153,7 @@ def robustness(data: Path, work: Path) -> None:
 
 
 def teachers(data: Path, work: Path) -> None:
-    """Through the whole analysis, with the folds and the scoring of the shipped head."""
+    """Five folds by teacher, through the whole analysis, scored as the shipped head is."""
     moments = teacher_moments(data)
     folds = assign_folds(moments.group)
     truth = pd.concat([read_truth(data, name) for name in TEACHER_SETS])
