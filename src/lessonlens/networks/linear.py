@@ -14,7 +14,7 @@ PROMPT_SHARPNESS = 50.0  # logits per unit of cosine similarity
 BIAS_FREEDOM = 2.0
 TRUST_FREEDOM = 0.5
 # The parameters are kept this much smaller than their effect, so that they learn at the other networks' rates.
-GAIN = 20.0
+GAIN, TRUST_GAIN = 20.0, 100.0
 
 
 class LinearOptions(Frozen):
@@ -41,9 +41,13 @@ class LinearHead(Network):
     def forward(self, semantics: Tensor) -> Output:
         """Map unit embeddings (batch, frames, width) to logits."""
         clip = semantics.mean(dim=1)
-        by_prompts = PROMPT_SHARPNESS * (1 - GAIN * TRUST_FREEDOM * self.distrust) * clip @ self.prompts.T
+        # Centred, as some phrases are near every picture of a classroom.
+        by_prompts = (
+            PROMPT_SHARPNESS * (1 - TRUST_GAIN * self.distrust) * (clip - self.standardise.mean) @ self.prompts.T
+        )
         correction = self.scale * self.standardise(clip) @ self.weight.T + BIAS_FREEDOM * self.bias
         return Output(by_prompts + GAIN * correction)
 
     def penalty(self) -> Tensor:
-        return GAIN**2 / 2 * torch.stack([parameter.square().sum() for parameter in self.parameters()]).sum()
+        correction = GAIN**2 * (self.weight.square().sum() + self.bias.square().sum())
+        return (correction + (TRUST_GAIN * self.distrust / TRUST_FREEDOM) ** 2) / 2
