@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from lessonlens.errors import RecordingError
 from lessonlens.lesson.settings import Region, TeacherHint
-from recordings import Track, damage, tone, write_photo
+from recordings import Track, damage, tone, write_photo, write_video
 from stage import GUEST, SIZE, Figure, bouts, draw, film, pupil, stage_models, watch
 
 
@@ -123,3 +125,16 @@ def test_a_picture_that_does_not_change_costs_almost_nothing(tmp_path):
     models = stage_models()
     watch(film(tmp_path / "a.mp4", 40, lambda _: []), models=models, students=False)
     assert (models.detector.calls, models.encoder.calls) == (1, 4)
+
+
+def test_people_who_never_move_on_a_shared_screen_are_pictures_but_a_presenter_there_is_not(tmp_path):
+    def shared(name, figures):
+        def frame(step):
+            picture = draw(figures, step)
+            return np.where(np.ptp(picture, axis=2, keepdims=True) > 0, picture, np.maximum(picture, 200))
+
+        return watch(write_video(tmp_path / name, seconds=6, fps=4, draw=frame))
+
+    still = shared("a.mp4", [Figure(200, alive=False), replace(pupil(60), alive=False)])
+    assert (bouts(still), len(still.students)) == ([("absent", 0, 6)], 0)
+    assert bouts(shared("b.mp4", [Figure(200)])) == [("explaining", 0, 6)]

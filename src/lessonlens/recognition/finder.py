@@ -9,7 +9,7 @@ from lessonlens.perception.people import People, overlaps
 from lessonlens.recognition.candidates import SURVEY_PIXELS, shortlist
 from lessonlens.recognition.clothing import colours
 from lessonlens.recognition.company import Found, with_company
-from lessonlens.recognition.liveliness import Liveliness
+from lessonlens.recognition.liveliness import Liveliness, is_screencast
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.moment import Moment
 from lessonlens.recognition.prominence import CUES, prominence
@@ -24,6 +24,7 @@ FROZEN_PER_MOMENT, FROZEN_MOST = 0.5, 12.0
 POINTED_AT = 12.0  # for the clothes of, or the trail from, the person whom the user pointed at
 BESIDE_A_PEER = 5.0  # against someone who sits side by side with an equal
 FEW = 4
+ON_A_SCREEN = 8.0
 IN_A_SEAT = 6.0
 EMBEDDING_KEPT_S, SEAT_KEPT_S = 20.0, 60.0
 
@@ -51,7 +52,7 @@ class Finder:
         self.clothes: np.ndarray | None = None
         self.pointed_at = False
         self._models, self._moving = models, moving
-        self._seen_life = False
+        self.seen_life = False
         self._seen: list[_Seen] = []
         self._seats: list[tuple[float, int, np.ndarray]] = []  # when, in which take and where a student sat
 
@@ -75,7 +76,7 @@ class Finder:
         students = np.delete(people.boxes, np.array(rows)[(seated < 0.7) | (log_odds >= PRESENT)], axis=0)
         self._seats += [(moment.time_s, moment.take, box) for box in moment.anchored(students)]
         alive = [self.liveliness.is_alive(box, moment) for box in people.boxes[rows]]
-        self._seen_life |= any(alive)
+        self.seen_life |= any(alive)
         best, best_log_odds = 0, -np.inf
         for index in np.argsort(-log_odds):
             if not alive[index] and log_odds[index] > max(best_log_odds, PRESENT):
@@ -108,12 +109,17 @@ class Finder:
         seats = np.reshape([box for *_, box in self._seats], (-1, 4))
         return np.asarray((overlaps(moment.anchored(boxes), seats) > 0.45).any(axis=1))
 
+    def looks_pictured(self, moment: Moment, box: np.ndarray) -> float:
+        """The log odds that someone who has not been seen to move is on a slide or poster."""
+        log_odds = float(self._models.heads["depicted"].log_odds(self._embedding(moment, box, WIDE)))
+        # A large photo on a shared screen fills the crop, but no camera gives the even background around it.
+        return max(log_odds, 0) + ON_A_SCREEN if self._moving and is_screencast(moment) else log_odds
+
     def _doubt_of_being_real(self, moment: Moment, box: np.ndarray) -> float:
-        """The log odds against someone who has not been seen to move."""
-        looks_pictured = self._models.heads["depicted"].log_odds(self._embedding(moment, box, WIDE))
+        looks_pictured = self.looks_pictured(moment, box)
         doubt = np.logaddexp(0, looks_pictured - (1 if self._moving else 2))
         # Where nothing has ever moved, as in a video made of photos, stillness alone proves nothing.
-        if self._moving and (self._seen_life or looks_pictured > -1):
+        if self._moving and (self.seen_life or looks_pictured > -1):
             doubt += min(FROZEN_PER_MOMENT * self.liveliness.steps, FROZEN_MOST) * (0.25 if looks_pictured < -3 else 1)
         return float(doubt)
 

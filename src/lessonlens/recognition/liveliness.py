@@ -13,6 +13,7 @@ from lessonlens.recognition.moment import NOTICEABLE, Glimpse, Moment
 REMEMBERED = 25  # moments
 STIRRED = 0.01  # share of a box that changes when its person moves
 ALIGNMENT_STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-4)
+EVEN_SHARE = 0.35
 MISALIGNMENT = 0.3  # pixels: what alignment and compression leave of an edge
 
 
@@ -36,6 +37,12 @@ class Liveliness:
         anchored = moment.anchored(box)
         stirs = (1 for pair in itertools.pairwise(reversed(self._recent)) if _stirred(*pair, anchored))
         return sum(itertools.islice(stirs, needed)) == needed
+
+
+def is_screencast(glimpse: Glimpse) -> bool:
+    """Whether much of the picture is exactly one grey level. Black does not count: it is also borders and blanking."""
+    levels = np.bincount(glimpse.thumbnail.ravel(), minlength=256)
+    return bool(levels[20:].max() > EVEN_SHARE * glimpse.thumbnail.size)
 
 
 def _stirred(now: Glimpse, before: Glimpse, anchored: np.ndarray) -> bool:

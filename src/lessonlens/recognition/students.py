@@ -17,10 +17,9 @@ from lessonlens.recognition.describing import Keep, describe_students
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.moment import Moment
 from lessonlens.recognition.seats import Seating
-from lessonlens.recognition.views import WIDE, around
 from lessonlens.recognition.watching import TICK_S, TeacherWatch
 
-PICTURED = 2.0  # log odds
+PICTURED, PICTURED_AMID_LIFE = 2.0, 0.0  # log odds; stillness says more where others move
 PICTURES_CHECKED_IN_A_PHOTO = 3  # posters and slides hang above the heads, so these are the highest people
 
 
@@ -111,9 +110,11 @@ class ClassWatch:
 
     def _is_pictured(self, seat: int, moment: Moment, box: np.ndarray) -> bool:
         """Whether the seat is a face on a slide or poster. One that has moved, or looks real, is not asked again."""
-        if self._pictured.get(seat, True) and self._teacher.liveliness.is_alive(box, moment):
+        finder = self._teacher.finder
+        if self._pictured.get(seat, True) and finder.liveliness.is_alive(box, moment):
             self._pictured[seat] = False
         if seat not in self._pictured:
-            embedding = self._models.encoder.embed(moment.picture, [around(box, WIDE)])[0]
-            self._pictured[seat] = bool(self._models.heads["depicted"].log_odds(embedding) > PICTURED)
+            self._pictured[seat] = finder.looks_pictured(moment, box) > (
+                PICTURED_AMID_LIFE if finder.seen_life else PICTURED
+            )
         return self._pictured[seat]

@@ -38,7 +38,7 @@ class TeacherWatch:
         self.sights: Ledger[Sight] = Ledger()
         self._models, self._keep, self._moving = models, keep, moving
         self._follower = Follower(models, hints, moving=moving)
-        self.liveliness = self._follower.finder.liveliness
+        self.finder = self._follower.finder
         self._stops: list[_Stop] = []
         self._last_pose: tuple[Glimpse, Sight] | None = None
         self._last_scene: tuple[Glimpse, Sight] | None = None
@@ -50,7 +50,7 @@ class TeacherWatch:
         continues = self._moving and self._stops and self._stops[-1].moment.take == moments[0].take
         self._stops = stops = self._stops[-1:] + new if continues else new
         for moment in moments if self._moving else ():
-            self.liveliness.add(moment)
+            self.finder.liveliness.add(moment)
         last = len(stops) - 1
         for index in sorted({*range(0, last, 2), last}):
             if stops[index].sight.present is None:
