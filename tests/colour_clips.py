@@ -24,7 +24,9 @@ def write_colours(path: Path, *spans: tuple[str, float], seed: int = 0, fps: int
     """A video of one colour after another, each for so many seconds."""
     colours = [colour for colour, seconds in spans for _ in range(round(seconds * fps))]
     path.parent.mkdir(parents=True, exist_ok=True)
-    return write_video(path, seconds=len(colours) / fps, fps=fps, draw=lambda at: coloured(colours[at], 1000 * seed + at))
+    return write_video(
+        path, seconds=len(colours) / fps, fps=fps, draw=lambda at: coloured(colours[at], 1000 * seed + at)
+    )
 
 
 def write_classes(root: Path, names=None, *, groups: int = 4, seed: int = 0, photos: bool = False) -> Path:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from recordings import write_video
 
 from lessonlens.lesson.info import ModelRef
 from lessonlens.lesson.settings import Settings
@@ -18,7 +19,6 @@ from lessonlens.recognition.heads import Description, Head, Heads
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.observing import observe
 from lessonlens.recognition.prominence import CUES
-from recordings import write_video
 
 SIZE, FPS = (480, 272), 4
 TEACHER, GUEST, PUPIL, OTHER_PUPIL = (220, 30, 30), (220, 30, 220), (30, 30, 220), (30, 200, 220)

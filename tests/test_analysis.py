@@ -6,19 +6,19 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-
-import lessonlens
-from lessonlens import analysis, unfinished
-from lessonlens.options import parse_hint, parse_region, parse_time
-from lessonlens.recognition import checkpoints
 from recordings import damage, truncate
 from stage import Figure, StageDetector, film, pupil, stage_models
+
+import lessonlens
+from lessonlens import examining, unfinished
+from lessonlens.options import parse_hint, parse_region, parse_time
+from lessonlens.recognition import checkpoints
 
 
 @pytest.fixture(autouse=True)
 def models(monkeypatch, tmp_path):
     models = stage_models()
-    monkeypatch.setattr(analysis, "load_models", lambda *_, **__: models)
+    monkeypatch.setattr(examining, "load_models", lambda *_, **__: models)
     monkeypatch.setattr(unfinished, "cache_folder", lambda: tmp_path / "cache")
     monkeypatch.setattr(checkpoints, "SAVE_EVERY_S", 0)
     return models

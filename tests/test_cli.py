@@ -12,10 +12,10 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
-
-from lessonlens.recognition.models import load_models
 from recordings import Track, tone, write_sound
 from stage import Figure, film
+
+from lessonlens.recognition.models import load_models
 
 COMMAND = [sys.executable, "-m", "lessonlens"]
 REFUSING_THE_NETWORK = """

@@ -2,45 +2,31 @@
 
 import copy
 import datetime
-import json
 import logging
-import shutil
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from lessonlens.cluster import run_jobs
 from lessonlens.errors import LessonError, RecordingError, UsageError
-from lessonlens.learning.choosing import choose_models
-from lessonlens.lesson.corrections_file import read_corrections
+from lessonlens.examining import Examiner
 from lessonlens.lesson.details import given_details
-from lessonlens.lesson.folder import load_lesson
-from lessonlens.lesson.kept import FEATURES, Features, spooled_features
-from lessonlens.lesson.placement import earlier_folder, explaining_write_errors
 from lessonlens.lesson.result import Lesson
-from lessonlens.lesson.settings import Settings, TeacherHint
+from lessonlens.lesson.settings import Settings
 from lessonlens.lesson.settings_file import read_settings
-from lessonlens.lesson.store import read_header
 from lessonlens.lesson.vocabulary import BEHAVIOURS
-from lessonlens.media import Recording, RecordingFiles, find_recordings, open_recording
+from lessonlens.media import RecordingFiles, find_recordings, open_recording
 from lessonlens.options import Paths, Time, as_paths, build_settings, parse_time
-from lessonlens.perception.devices import choose_device
 from lessonlens.progress import progress_bar
-from lessonlens.publish import check_writable, replace_analysis, save_lesson, write_report
-from lessonlens.recognition.checkpoints import Checkpoints
-from lessonlens.recognition.heads import DESCRIPTION, save_heads
-from lessonlens.recognition.hints import shows_someone
-from lessonlens.recognition.models import PROMPTS, Models, load_models
-from lessonlens.recognition.observing import Progress, observe
-from lessonlens.unfinished import recipe_key, work_folder
+from lessonlens.publish import check_writable
+from lessonlens.recognition.observing import Progress
 
 log = logging.getLogger(__name__)
 
 Outcome = Lesson | RecordingError | LessonError
-Bar = Callable[[str], AbstractContextManager[Progress]]  # opens a progress bar for a stage of the work
 
 
 class Analyzer:
@@ -88,30 +74,20 @@ class Analyzer:
         again: bool = False,
         progress: bool = True,
     ) -> None:
-        self.settings = build_settings(
+        chosen = build_settings(
             Settings(), start=start, end=end, exclude=exclude, teacher_at=teacher_at, students=students
         )
+        self._examiner = Examiner(chosen, model or (), encoder, detector, device)
+        if settings is not None:  # only now are the behaviours known that may get a weight
+            labels = [label for trained in self._examiner.trained for label in trained.labels]
+            chosen = read_settings(Path(settings), chosen, [*BEHAVIOURS, *labels])
+        every_s = None if student_every is None else parse_time(student_every)
+        self.settings = self._examiner.settings = build_settings(chosen, student_every_s=every_s, score=score)
         self._details = given_details(date=date, class_name=class_name, teacher_code=teacher_code)
         self._out = None if out is None else Path(out).absolute() if cluster else Path(out)
-        self._encoder, self._detector = encoder, detector
-        self._heads, self._trained = choose_models(model or (), students=self.settings.students)
-        self._trained_folders = [
-            str(path.absolute()) for path in as_paths(model or ()) if path != Path(self._heads or "")
-        ]
-        if settings is not None:  # only now are the behaviours known that may get a weight
-            labels = [label for trained in self._trained for label in trained.labels]
-            self.settings = read_settings(Path(settings), self.settings, [*BEHAVIOURS, *labels])
-        every_s = None if student_every is None else parse_time(student_every)
-        self.settings = build_settings(self.settings, student_every_s=every_s, score=score)
-        self._device, self._cluster, self._again, self._progress = device, cluster, again, progress
+        self._cluster, self._again, self._progress = cluster, again, progress
         if self._out:
             check_writable(self._out)
-
-    @cached_property
-    def models(self) -> Models:
-        return load_models(
-            self._heads, encoder=self._encoder, detector=self._detector, device=choose_device(self._device)
-        )
 
     def analyze_each(self, inputs: Paths, *, join: bool = False) -> Iterator[Outcome]:
         """Yield a lesson for each recording in `inputs`, or the error that it gave, and go on with the next.
@@ -127,9 +103,7 @@ class Analyzer:
 
     def _on_cluster(self, address: str, recordings: list[RecordingFiles]) -> Iterator[Outcome]:
         worker = copy.copy(self)
-        vars(worker).pop("models", None)
         worker._progress = False
-        worker._heads = self._heads and (self._heads if self._heads == PROMPTS else Path(self._heads).absolute())
         jobs = [replace(files, paths=tuple(path.absolute() for path in files.paths)) for files in recordings]
         with progress_bar(f"{len(jobs)} recordings", shown=self._progress) as advance:
             results = run_jobs(address, partial(_work, uuid.uuid4(), worker), jobs)
@@ -150,60 +124,16 @@ class Analyzer:
             every_s = self.settings.student_every_s
             recording = open_recording(files.paths, exclude=self.settings.exclude, photo_every_s=every_s)
             if self._out:
-                lesson = self._examine_and_save(recording, files.name, bar, self._out)
+                lesson = self._examiner.examine_and_save(
+                    recording, files.name, bar, self._out, self._details, again=self._again
+                )
             else:
-                lesson = self._examine(recording, files.name, bar)
+                lesson = self._examiner.examine(recording, files.name, bar).with_info(**self._details)
         except (RecordingError, LessonError) as error:
             return [error]
         for warning in () if recording.problems else lesson.info.warnings:
             log.warning("%s: %s", files.paths[0], warning)
         return [lesson, *map(RecordingError, recording.problems)]
-
-    def _examine_and_save(self, recording: Recording, name: str, bar: Bar, out: Path) -> Lesson:
-        earlier = earlier_folder(out, name, recording.sources)
-        pointed_at = read_corrections(earlier).teacher_hints() if earlier else ()
-        trained = [Path(folder, DESCRIPTION).read_bytes() for folder in self._trained_folders]
-        models = self.models.refs(with_voice=recording.has_sound, with_posture=self.settings.students)
-        key = recipe_key(recording.sources, self.settings, pointed_at, models, self.models.device, trained)
-        if earlier and not self._again:
-            info = read_header(earlier).info
-            if (info.recipe, info.settings) == (key, self.settings):
-                log.info("%s was analysed with these options before, so it is kept. --again repeats it.", earlier)
-                write_report(earlier, **self._details)  # type: ignore[arg-type]
-                return load_lesson(earlier)
-        with work_folder(key) as work:
-            features = Features(work / FEATURES)
-            lesson = self._examine(recording, name, bar, pointed_at, features, Checkpoints(work))
-            with spooled_features(out) as beside, explaining_write_errors(out):
-                shutil.copytree(features.folder, beside.folder)
-                return save_lesson(lesson.with_info(recipe=key), out, beside.folder)
-
-    def _examine(
-        self,
-        recording: Recording,
-        name: str,
-        bar: Bar,
-        pointed_at: tuple[TeacherHint, ...] = (),
-        features: Features | None = None,
-        checkpoints: Checkpoints | None = None,
-    ) -> Lesson:
-        """`pointed_at` comes from a review. A point that shows nobody is passed over: no option could take it back."""
-        models = self.models
-        usable = [hint for hint in pointed_at if shows_someone(hint, recording, models.detector)]
-        settings = self.settings.model_copy(update={"teacher_at": (*self.settings.teacher_at, *usable)})
-        with bar("") as advance:
-            lesson = observe(
-                recording, name, settings, models, advance, features.keep if features else None, checkpoints
-            )
-        lesson = lesson.with_info(settings=self.settings, pointed_at=pointed_at, **self._details)
-        for trained in self._trained:
-            with bar(f": {trained.facet}") as advance:
-                lesson = trained.relabel(lesson, recording, advance)
-        if features:
-            with explaining_write_errors(features.folder):
-                save_heads(models.heads, features.heads)
-                features.trained.write_text(json.dumps(self._trained_folders))
-        return lesson
 
 
 _worker: dict[uuid.UUID, Analyzer] = {}
@@ -214,24 +144,6 @@ def _work(batch: uuid.UUID, analyzer: Analyzer, files: RecordingFiles) -> list[O
     if batch not in _worker:
         _worker.clear()
     return _worker.setdefault(batch, analyzer)._attempt(files)
-
-
-def analyze_again(folder: Path, recording: Recording, heads: Path, progress: Progress) -> Lesson:
-    """Analyse a saved lesson as before, but following the teacher whom a person pointed at in its review."""
-    info, kept = read_header(folder).info, Features(folder / FEATURES)
-    trained = json.loads(kept.trained.read_bytes()) if kept.trained.exists() else []
-    ids = {role: ref.id for role, ref in info.models.items()}
-    analyzer = Analyzer(model=[heads, *trained], encoder=ids.get("encoder"), detector=ids.get("detector"))
-    analyzer.settings, pointed_at = info.settings, read_corrections(folder).teacher_hints()
-    for hint in set(pointed_at) - set(info.pointed_at):
-        if not shows_someone(hint, recording, analyzer.models.detector):
-            raise RecordingError(
-                f"{info.name} shows nobody where you pointed at {hint.time_s:.0f} s. "
-                "Undo that, and point at the teacher's head or chest."
-            )
-    with spooled_features(folder) as features:
-        lesson = analyzer._examine(recording, info.name, lambda _: nullcontext(progress), pointed_at, features)
-        return replace_analysis(lesson, folder, features.folder)
 
 
 def analyze(recording: Paths, out: str | Path | None = None, **options: object) -> Lesson:

@@ -1,13 +1,13 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from recordings import write_photo
+from stage import OTHER_PUPIL, SIZE, Figure, draw, film, pupil, watch
 
 from lessonlens.lesson.settings import Region
 from lessonlens.perception.people import intersections
 from lessonlens.recognition.behaviour import decide
 from lessonlens.recognition.crowd import same_person, tiles
-from recordings import write_photo
-from stage import OTHER_PUPIL, SIZE, Figure, draw, film, pupil, watch
 
 ROW = (40, 110, 180, 330, 400)
 

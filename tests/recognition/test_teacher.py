@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from recordings import Track, damage, tone, write_photo, write_video
+from stage import GUEST, SIZE, Figure, bouts, draw, film, pupil, stage_models, watch
 
 from lessonlens.errors import RecordingError
 from lessonlens.lesson.settings import Region, TeacherHint
-from recordings import Track, damage, tone, write_photo, write_video
-from stage import GUEST, SIZE, Figure, bouts, draw, film, pupil, stage_models, watch
 
 
 def assert_bouts(found, expected, within=1.0):

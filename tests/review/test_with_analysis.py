@@ -7,7 +7,7 @@ from reviews import run_job, send, span_step
 from stage import GUEST, SIZE, Figure, film, pupil, stage_models
 
 import lessonlens
-from lessonlens import analysis, unfinished
+from lessonlens import examining, unfinished
 from lessonlens.lesson.kept import Features
 from lessonlens.lesson.tables import BOX
 from lessonlens.recognition import models
@@ -25,7 +25,7 @@ def analyze(monkeypatch, tmp_path):
         guest = Figure(330, colour=GUEST, does="writing")
         return [Figure(120), guest, pupil(40), pupil(220, does="reading"), pupil(420, does="reading")]
 
-    for module in (analysis, models):
+    for module in (examining, models):
         monkeypatch.setattr(module, "load_models", load_models)
     monkeypatch.setattr(unfinished, "cache_folder", lambda: tmp_path / "cache")
     video = film(tmp_path / "lesson.mp4", 12, scene)

@@ -35,7 +35,7 @@ def _print_version(asked: bool) -> None:
 def _lessonlens(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Turn a lesson recording into a timeline of what the teacher and the students did. Nothing leaves this computer."""
+    """Turn a lesson recording into a timeline of what the teacher and the students did, on this computer."""
 
 
 def main() -> None:

@@ -149,7 +149,7 @@ def _command_for(model: Path) -> str:
 
 
 def _follow(snapshot: Snapshot, progress: Progress) -> None:
-    from lessonlens.analysis import analyze_again  # loads the models' runtime
+    from lessonlens.examining import analyze_again  # loads the models' runtime
 
     analysis = snapshot.analysis
     analyze_again(analysis.folder, analysis.footage.recording, heads_folder(analysis), progress)
