@@ -37,7 +37,8 @@ def resized_copy(source: Path, target: Path, height: int, seconds: float) -> Pat
     with av.open(source) as reader, av.open(target, "w") as writer:
         video = reader.streams.video[0]
         stream = writer.add_stream("libx264", video.average_rate, {"preset": "veryfast"})
-        stream.height, stream.width = height, 2 * round(height * video.width / video.height / 2)
+        old, new = video.codec_context, stream.codec_context
+        new.height, new.width = height, 2 * round(height * old.width / old.height / 2)
         for frame in reader.decode(video):
             if frame.time >= seconds:
                 break

@@ -13,9 +13,7 @@ settings.load_profile("repeatable")
 @pytest.fixture(scope="module")  # Playwright holds an event loop, which must not outlast the tests that use it
 def browser():
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if program is None:
-        pytest.fail("The browser tests need Chromium on PATH.")
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright:  # with none on PATH, it takes the one that `scripts/test` installed
         yield playwright.chromium.launch(executable_path=program)
 
 
