@@ -1,6 +1,8 @@
 """The one training loop. accelerate puts it on a GPU, or in several processes, without any other code."""
 
+import atexit
 import copy
+import gc
 import logging
 import math
 import pickle
@@ -53,7 +55,18 @@ class Schedule(Frozen):
 def new_accelerator() -> Accelerator:
     # Some parameters sit out a batch, as the phase module does for stills.
     sharing = DistributedDataParallelKwargs(find_unused_parameters=True)
-    return Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[sharing])
+    alone = not torch.distributed.is_initialized()
+    accelerator = Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[sharing])
+    if alone and accelerator.num_processes > 1:
+        atexit.register(_leave_process_group)
+    return accelerator
+
+
+def _leave_process_group() -> None:
+    """Its threads abort the program if they are still running while Python shuts down."""
+    gc.collect()  # the wrappers of trained networks hold on to the group
+    if torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
 
 
 @dataclass
