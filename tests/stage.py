@@ -107,7 +107,7 @@ class StageEncoder:
     def __init__(self):
         self.calls = 0
 
-    def embed(self, picture, windows, *, mirrored=False):
+    def embed(self, picture, windows, *, mirrored=False, quick=False):
         self.calls += len(windows)
         count, figures = cv2.connectedComponents(coloured(picture))
         rows = np.zeros((len(windows), self.width), np.float32)

@@ -15,12 +15,13 @@ from lessonlens.lesson.info import Accuracy
 from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.settings import Settings
 from lessonlens.media import open_recording
-from lessonlens.recognition.heads import SHIPPED, Heads, save_heads
+from lessonlens.recognition.heads import SHIPPED, Head, Heads, save_heads
 from lessonlens.recognition.models import PROMPTS, Models, load_models
 from lessonlens.recognition.observing import observe
 from lessonlens.recognition.posture import DEFAULT_BACKBONE, Posture
 from training import scoring
 from training.fitting import Examples, assign_folds
+from training.landmarks import fit_landmarks
 from training.remembering import Remembering
 from training.student_examples import student_examples
 from training.student_heads import fit_behaviour
@@ -31,8 +32,8 @@ from training.truth import student_truth, teacher_moments
 FOLDS = 10
 
 
-def fit(examples: dict[str, Examples], prompts: Heads) -> Heads:
-    heads = prompts.by_name | fit_teacher_heads(examples, prompts.by_name)
+def fit(examples: dict[str, Examples], prompts: Heads, landmarks: Head) -> Heads:
+    heads = prompts.by_name | fit_teacher_heads(examples, prompts.by_name) | {"landmarks": landmarks}
     heads["behaviour"] = fit_behaviour(examples["behaviour"], prompts["behaviour"])
     digest = hashlib.sha256(b"".join(head.weight.tobytes() for head in heads.values())).hexdigest()[:12]
     labels = {name: head.labels for name, head in heads.items()}
@@ -106,9 +107,10 @@ def main() -> None:
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
     moments, students, plain = teacher_moments(args.data), student_truth(args.data), load_models(PROMPTS)
+    landmarks = fit_landmarks(args.data)
     with shelve.open(args.work / "answers") as memory:
         models = Models(Remembering(plain.detector, memory), Remembering(plain.encoder, memory), plain.heads)
-        vars(models)["posture"] = Remembering(Posture(DEFAULT_BACKBONE), memory)
+        vars(models)["posture"] = Remembering(Posture(DEFAULT_BACKBONE, landmarks), memory)
         examples = teacher_examples(args.data, moments, models)
         for head, found in student_examples(args.data, students, models).items():
             examples[head] = examples[head] + found if head in examples else found
@@ -120,12 +122,11 @@ def main() -> None:
         folds, models_for = assign_folds(pd.concat([moments.group, students.group]), FOLDS), {}
         for fold in track(range(FOLDS), "Fitting"):
             left_out = [group for group in folds if folds[group] == fold]
-            heads = fit(
-                {head: found[~np.isin(found.groups, left_out)] for head, found in examples.items()}, plain.heads
-            )
+            kept = {head: found[~np.isin(found.groups, left_out)] for head, found in examples.items()}
+            heads = fit(kept, plain.heads, landmarks)
             save_heads(heads, args.work / f"fold-{fold}")
             models_for |= dict.fromkeys(left_out, with_heads(models, heads))
-        heads = fit(examples, plain.heads)
+        heads = fit(examples, plain.heads, landmarks)
         save_heads(heads, args.work / "all")
         scores = (
             *score_teachers(args.data, moments, models_for, args.work),

@@ -73,7 +73,8 @@ def fit_residual(start: Head, basis: np.ndarray, examples: Examples, weights: np
     a column of `basis` says how freely the head may move in that direction.
     """
     mean = np.average(examples.features, axis=0, weights=weights)
-    inputs = np.column_stack([(examples.features - mean) @ basis, np.full(len(weights), 2.0)]).astype(np.float32)
+    along_basis = (examples.features - mean).astype(np.float32) @ basis.astype(np.float32)
+    inputs = np.pad(along_basis, [(0, 0), (0, 1)], constant_values=2)
     offset, allowed = start.logits(examples.features), examples.allowed(start.labels)
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:

@@ -44,12 +44,7 @@ def _examples(
     if not matches:
         return
     rows, labels = list(matches.values()), labelled.behaviour.iloc[list(matches)]
-    seen = describe_students(models, picture, people.boxes[rows])
-    # Only the labelled students are described, so the others count for their boxes and look like the typical one.
-    described = np.tile(np.median(seen, axis=0), (len(people), 1))
-    described[rows] = seen
-    features = with_context(described, people, size, models.encoder.width)[rows]
-    features[:, -1] = with_context(seen, people[rows], size, models.encoder.width)[:, -1]
+    features = with_context(describe_students(models, picture, people.boxes), people, size, models.encoder.width)[rows]
     accepted = [wider or label for wider, label in zip(labelled.accepted.iloc[list(matches)], labels, strict=True)]
     yield from (("behaviour", row, label) for row, label in zip(features, accepted, strict=True))
     for index in np.random.default_rng(len(people)).permutation(len(rows))[:DISTANT_PER_PHOTO]:

@@ -1,6 +1,7 @@
 """Run the pretrained models over the labelled teachers, to get the examples for each head."""
 
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +52,9 @@ def _examples(
     box = people.boxes[teacher]
     windows = [around(box, scale) for scale in (TIGHT, WIDE)]
     flips = [bool(rng.integers(2))] if moment.end else [False, True]
-    for view in np.concatenate([embed(picture, windows, mirrored=flip) for flip in flips]):
+    # The head reads photos with the whole encoder, and video with the quick one.
+    ways = product(flips, [True] if moment.end else [False, True])
+    for view in np.concatenate([embed(picture, windows, mirrored=flip, quick=quick) for flip, quick in ways]):
         yield "action", view, moment.action.replace("walking", "explaining")
         yield "place", view, moment.place
     if not action_only:

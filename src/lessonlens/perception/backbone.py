@@ -15,8 +15,9 @@ from lessonlens.perception.store import prepared
 class Backbone:
     """`model` is a Hugging Face id or a folder: SigLIP, CLIP, DINOv2, ViT, a ResNet, a timm model or TimeSformer."""
 
-    def __init__(self, model: str, device: str = "cpu") -> None:
-        ready = prepared("backbone", model)
+    def __init__(self, model: str, device: str = "cpu", *, side: int | None = None) -> None:
+        """Only a model that adapts to the size of its pictures, as DINOv2 does, can be given another `side`."""
+        ready = prepared("backbone", model, side=side)
         traits = json.loads((ready.folder / "traits.json").read_text())
         self._ready, self._device = ready, device
         self.ref: ModelRef = ready.ref

@@ -1,6 +1,7 @@
 """Describe pictures and phrases as unit vectors in one space."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 import numpy as np
 
@@ -14,20 +15,27 @@ BATCH = 4  # larger batches are no faster on a CPU, and cost memory
 
 class Encoder:
     def __init__(self, model: str = DEFAULT_ENCODER, device: str = "cpu") -> None:
-        ready = prepared("encoder", model)
+        ready, quick = prepared("encoder", model), prepared("quick-encoder", model)
         self.ref = ready.ref
         self._graph = open_graph("encoder", ready, device, **INT8_OPTIONS)
+        self._quick_graph = cache(partial(open_graph, "quick-encoder", quick, device, **INT8_OPTIONS))
         self._side, self.width = side_and_width(ready)
 
-    def embed(self, picture: np.ndarray, windows: Sequence[np.ndarray], *, mirrored: bool = False) -> np.ndarray:
-        """One row per window (x1, y1, x2, y2) of `picture`. A row does not depend on the other windows."""
+    def embed(
+        self, picture: np.ndarray, windows: Sequence[np.ndarray], *, mirrored: bool = False, quick: bool = False
+    ) -> np.ndarray:
+        """One row per window (x1, y1, x2, y2) of `picture`. A row does not depend on the other windows.
+
+        `quick` keeps what a person does, but loses small things around them, such as a screen's edge.
+        """
+        graph = self._quick_graph() if quick else self._graph
         rows = [np.zeros((0, self.width), np.float32)]
         for first in range(0, len(windows), BATCH):
             crops = np.stack([cropped(picture, window, self._side) for window in windows[first : first + BATCH]])
-            rows += self._graph(np.ascontiguousarray(crops[:, :, ::-1]) if mirrored else crops)
+            rows += graph(np.ascontiguousarray(crops[:, :, ::-1]) if mirrored else crops)
         return np.concatenate(rows)
 
 
 def embed_phrases(phrases: Sequence[str], model: str = DEFAULT_ENCODER) -> np.ndarray:
     """One row per phrase. They are kept on disk, so the large text model runs once for each list."""
-    return np.asarray(np.load(prepared("prompts", model, tuple(phrases)).folder / "embeddings.npy"))
+    return np.asarray(np.load(prepared("prompts", model, phrases=list(phrases)).folder / "embeddings.npy"))

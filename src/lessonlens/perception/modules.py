@@ -1,6 +1,7 @@
 """Hugging Face models as plain modules that take RGB bytes."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from huggingface_hub import hf_hub_download
 from torch import Tensor, nn
 
 from lessonlens.perception.backbone_graph import EmbeddingAndMaps, VideoTokens
+from lessonlens.perception.merging import embed_merging
 
 
 class Pixels(nn.Module):
@@ -47,13 +49,16 @@ class PersonQueries(nn.Module):
 
 
 class PictureFeatures(nn.Module):
-    """An image-text model's embedding of a picture."""
+    """An image-text model's embedding of a picture. Only SigLIP has a `quick` way to it."""
 
-    def __init__(self, encoder: Any, pixels: Pixels) -> None:
+    def __init__(self, encoder: Any, pixels: Pixels, *, quick: bool) -> None:
         super().__init__()
         self.encoder, self.pixels = encoder, pixels
+        self.merges = quick and encoder.config.model_type == "siglip"
 
     def forward(self, pictures: Tensor) -> Tensor:
+        if self.merges:
+            return nn.functional.normalize(embed_merging(self.encoder.vision_model, self.pixels(pictures)))
         return nn.functional.normalize(self.encoder.get_image_features(self.pixels(pictures)).pooler_output)
 
 
@@ -62,10 +67,10 @@ def build_detector(model: str) -> PersonQueries:
     return PersonQueries(detector, Pixels(model))
 
 
-def build_encoder(model: str) -> PictureFeatures:
+def build_encoder(model: str, *, quick: bool = False) -> PictureFeatures:
     encoder = transformers.AutoModel.from_pretrained(model, use_safetensors=True)
     del encoder.text_model
-    return PictureFeatures(encoder, Pixels(model))
+    return PictureFeatures(encoder, Pixels(model), quick=quick)
 
 
 def build_backbone(model: str) -> EmbeddingAndMaps | VideoTokens:
@@ -78,6 +83,7 @@ def build_backbone(model: str) -> EmbeddingAndMaps | VideoTokens:
 BUILDERS: dict[str, Callable[[str], nn.Module]] = {
     "detector": build_detector,
     "encoder": build_encoder,
+    "quick-encoder": partial(build_encoder, quick=True),
     "backbone": build_backbone,
 }
 

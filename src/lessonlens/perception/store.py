@@ -20,9 +20,9 @@ from lessonlens.lesson.info import ModelRef
 
 log = logging.getLogger(__name__)
 
-Role = Literal["detector", "encoder", "prompts", "backbone"]
+Role = Literal["detector", "encoder", "quick-encoder", "prompts", "backbone"]
 CACHE_PARTS = ("models", "features", "unfinished")
-RECIPE = 2  # raise it when `prepare` starts to write something else, so that older results are not reused
+RECIPE = 3  # raise it when `prepare` starts to write something else, so that older results are not reused
 
 
 @dataclass(frozen=True)
@@ -46,17 +46,17 @@ def clear_cache(*, models: bool = False) -> None:
             shutil.rmtree(cache_folder() / part, ignore_errors=True)
 
 
-def prepared(role: Role, model: str, texts: tuple[str, ...] = ()) -> Prepared:
+def prepared(role: Role, model: str, **options: object) -> Prepared:
     """Find `model`, a Hugging Face id or a folder, made ready for `role`. Only the first call uses the network."""
     files = sorted((str(file.resolve()), file.stat().st_mtime_ns) for file in Path(model).glob("*"))
-    key = hashlib.sha256(json.dumps([RECIPE, model, files, texts]).encode()).hexdigest()[:16]
+    key = hashlib.sha256(json.dumps([RECIPE, model, files, options]).encode()).hexdigest()[:16]
     folder = cache_folder() / "models" / f"{role}-{key}"
     if not folder.exists():
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.parent / "lock"):
                 if not folder.exists():
-                    _prepare(role, model, texts, folder)
+                    _prepare(role, model, options, folder)
         except OSError as error:
             raise ModelError(
                 f"{folder.parent}: cannot store models ({error.strerror}). Set LESSONLENS_CACHE to another folder."
@@ -64,11 +64,11 @@ def prepared(role: Role, model: str, texts: tuple[str, ...] = ()) -> Prepared:
     return Prepared(folder, ModelRef(id=model, revision=(folder / "revision").read_text()))
 
 
-def _prepare(role: Role, model: str, texts: tuple[str, ...], folder: Path) -> None:
+def _prepare(role: Role, model: str, options: dict[str, object], folder: Path) -> None:
     log.info("Preparing the %s from %s. This happens once, and may download it.", role, model)
     draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix="draft-"))
     try:
-        (draft / "texts.json").write_text(json.dumps(texts))
+        (draft / "options.json").write_text(json.dumps(options))
         # In a process of its own, so that PyTorch's gigabyte of memory is given back before the analysis starts.
         command = [sys.executable, "-P", "-m", "lessonlens.perception.prepare", role, model, str(draft)]
         result = subprocess.run(command, stdout=subprocess.PIPE, text=True, errors="replace", check=False)

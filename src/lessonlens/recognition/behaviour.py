@@ -3,29 +3,46 @@
 import numpy as np
 
 from lessonlens.lesson.vocabulary import UNCERTAIN
-from lessonlens.perception.people import People
-from lessonlens.recognition.posture import PARTS
+from lessonlens.perception.people import People, centres, sizes
+from lessonlens.recognition.posture import PITCH, YAW
 from lessonlens.recognition.prominence import CUES, prominence
 
 BOX_CUES = ("rise_above_neighbours", "height_over_neighbours", "slimness")
-CONTEXT = len(BOX_CUES) + 1
+CONTEXT = len(BOX_CUES) + 4
+FEWEST_FOR_PERSPECTIVE = 6
+FULLY_TURNED = 0.15  # yaw, in sides of the crop
 # Behaviours that share a posture split its probability, and would each lose to a less likely one on their own.
 ALIKE = (("reading", "writing", "phone", "sleeping"), ("listening", "chin_on_hand"))
 # Said of a child wrongly, these do harm, so they must be likelier than everything else together.
 GRAVE, GRAVE_CONFIDENCE = ("phone", "sleeping"), 0.5
-MIN_POSTURE_CONFIDENCE = 0.33
+MIN_POSTURE_CONFIDENCE = 0.3
 
 
 def with_context(described: np.ndarray, people: People, size: tuple[int, int], encoder_width: int) -> np.ndarray:
     """Append how each student differs from the others: in height, as when standing, and in the way the head is held."""
     cues = prominence(people, size)[:, [CUES.index(cue) for cue in BOX_CUES]]
-    oddness = np.zeros(len(people))
-    postures = described[:, encoder_width:]
-    if len(people) >= 5 and postures.size:
-        heads = postures[:, : postures.shape[1] // PARTS]
-        apart = np.linalg.norm(heads - np.median(heads, axis=0), axis=1) + 1e-3
-        oddness = np.log(apart / np.median(apart)).clip(-0.5, 0.5)
-    return np.column_stack([described, cues, oddness])
+    has_posture = described.shape[1] > encoder_width
+    heads = _heads_apart(described, people.boxes) if has_posture else np.zeros((len(people), 3))
+    return np.column_stack([described, cues, _larger_than_due(people.boxes), heads])
+
+
+def _larger_than_due(boxes: np.ndarray) -> np.ndarray:
+    """Seated students shrink towards the top of the picture. One who stands is as high up as smaller ones are."""
+    if len(boxes) < FEWEST_FOR_PERSPECTIVE:
+        return np.zeros(len(boxes))
+    places, widths = np.column_stack([np.ones(len(boxes)), boxes[:, :2]]), np.log(sizes(boxes)[:, 0])
+    return np.asarray((widths - places @ np.linalg.lstsq(places, widths)[0]).clip(-0.7, 0.7))
+
+
+def _heads_apart(described: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """The camera can stand anywhere, so a head is only turned or bowed compared with the others."""
+    yaw, pitch = described[:, YAW], described[:, PITCH]
+    tops = np.column_stack([centres(boxes)[:, 0], boxes[:, 1]])
+    nearness = 1 / (np.linalg.norm(tops - tops[:, None], axis=2) / sizes(boxes)[:, :1] + 2) ** 2
+    np.fill_diagonal(nearness, 1e-9)
+    usual = np.column_stack([np.full(len(yaw), np.median(yaw)), nearness @ yaw / nearness.sum(axis=1)])
+    turned = np.abs(yaw[:, None] - usual).clip(max=FULLY_TURNED)
+    return np.column_stack([turned, (len(pitch) * pitch - pitch.sum()) / (len(pitch) + 3)])
 
 
 def decide(probabilities: np.ndarray, labels: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:

@@ -15,14 +15,14 @@ def describe_teacher(models: Models, picture: np.ndarray, box: np.ndarray, *, th
     """A video pools evidence over time. A photo has only itself, so it needs the `thorough` mean of four views."""
     embed = models.encoder.embed
     if not thorough:
-        return np.asarray(embed(picture, [around(box, MEDIUM)])[0])
+        return np.asarray(embed(picture, [around(box, MEDIUM)], quick=True)[0])
     windows = [around(box, TIGHT), around(box, WIDE)]
     return np.asarray(np.vstack([embed(picture, windows), embed(picture, windows, mirrored=True)]).mean(axis=0))
 
 
 def describe_students(models: Models, picture: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """A row per box, which is in pixels: the encoder's embedding and then, if the model reads it, the posture."""
-    parts = [models.encoder.embed(picture, [upper_body(box, WITH_DESK) for box in boxes])]
+    parts = [models.encoder.embed(picture, [upper_body(box, WITH_DESK) for box in boxes], quick=True)]
     if models.posture:
         parts.append(models.posture.embed(picture, [upper_body(box, CLOSE) for box in boxes]))
     return np.hstack(parts)

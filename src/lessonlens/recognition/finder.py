@@ -120,7 +120,9 @@ class Finder:
         doubt = np.logaddexp(0, looks_pictured - (1 if self._moving else 2))
         # Where nothing has ever moved, as in a video made of photos, stillness alone proves nothing.
         if self._moving and (self.seen_life or looks_pictured > -1):
-            doubt += min(FROZEN_PER_MOMENT * self.liveliness.steps, FROZEN_MOST) * (0.25 if looks_pictured < -3 else 1)
+            # Stillness counts for more in someone who also looks printed.
+            weight = np.interp(looks_pictured, [-3.5, -2.5, 1, 3], [0.25, 1, 1, 2])
+            doubt += weight * min(FROZEN_PER_MOMENT * self.liveliness.steps, FROZEN_MOST)
         return float(doubt)
 
     def _embedding(self, moment: Moment, box: np.ndarray, scale: float) -> np.ndarray:

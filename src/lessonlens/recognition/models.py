@@ -30,7 +30,7 @@ class Models:
     @cached_property
     def posture(self) -> Posture | None:
         backbone = self.heads.description.backbone
-        return Posture(backbone, self.device) if backbone else None
+        return Posture(backbone, self.heads["landmarks"], self.device) if backbone else None
 
     def refs(self, *, with_voice: bool, with_posture: bool) -> dict[str, ModelRef]:
         used = {"detector": self.detector.ref, "encoder": self.encoder.ref, "heads": self.heads.ref}
