@@ -7,7 +7,7 @@ import typer
 
 import lessonlens
 from lessonlens.cli.messages import say
-from lessonlens.cli.shared_options import FrameRate, LabelColumn, MappingFile, Observation
+from lessonlens.cli.shared_options import EncoderId, FrameRate, LabelColumn, MappingFile, Observation, SubjectChoice
 from lessonlens.cli.train import parse_setting
 from lessonlens.errors import UsageError
 
@@ -24,11 +24,8 @@ def discover(
         list[Path] | None,
         typer.Option(metavar="DATA", help="Labelled examples as for train, or a corrected lesson. Repeatable."),
     ] = None,
-    subject: Annotated[
-        str | None,
-        typer.Option(metavar="teacher|student|frame", help="The teacher by default; students for a behaviour column."),
-    ] = None,
-    encoder: Annotated[str | None, typer.Option(metavar="ID", help="Hugging Face id or folder.")] = None,
+    subject: SubjectChoice = None,
+    encoder: EncoderId = None,
     k: Annotated[
         int | None, typer.Option("--k", metavar="K", help="Known and new categories in all. By default, estimated.")
     ] = None,

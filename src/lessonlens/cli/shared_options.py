@@ -6,6 +6,11 @@ from typing import Annotated
 import typer
 
 LessonFolder = Annotated[Path, typer.Argument(metavar="LESSON", help="A folder that `analyze` wrote.")]
+SubjectChoice = Annotated[
+    str | None,
+    typer.Option(metavar="teacher|student|frame", help="The teacher by default; students for a behaviour column."),
+]
+EncoderId = Annotated[str | None, typer.Option(metavar="ID", help="Hugging Face id or folder.")]
 LabelColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column or tier that holds the labels.")]
 MappingFile = Annotated[
     Path | None, typer.Option("--map", metavar="FILE", help="A table of code and label that joins your codes to ours.")

@@ -8,7 +8,7 @@ import typer
 
 import lessonlens
 from lessonlens.cli.messages import say
-from lessonlens.cli.shared_options import FrameRate, LabelColumn, MappingFile, Observation
+from lessonlens.cli.shared_options import EncoderId, FrameRate, LabelColumn, MappingFile, Observation, SubjectChoice
 from lessonlens.errors import UsageError
 
 
@@ -23,11 +23,8 @@ def train(
     arch: Annotated[
         str, typer.Option("--arch", metavar="ARCH", help="linear, tbrnet, 3dcnn, convlstm, cnn-lstm or dual-branch.")
     ] = "linear",
-    subject: Annotated[
-        str | None,
-        typer.Option(metavar="teacher|student|frame", help="The teacher by default; students for a behaviour column."),
-    ] = None,
-    encoder: Annotated[str | None, typer.Option(metavar="ID", help="Hugging Face id or folder.")] = None,
+    subject: SubjectChoice = None,
+    encoder: EncoderId = None,
     backbone: Annotated[str | None, typer.Option(metavar="ID", help="tbrnet's second encoder, likewise.")] = None,
     preset: Annotated[str, typer.Option(metavar="laptop|paper", help="The recipe to start from.")] = "laptop",
     column: LabelColumn = None,
