@@ -24,7 +24,8 @@ def fit_landmarks(data: Path) -> Head:
         picture = open_recording([data / point.file]).frame_at(0).rgb()
         size = picture.shape[1::-1]
         window = upper_body(point[list(BOX)].to_numpy(float) * (size * 2), CLOSE)
-        crops.append(patches := peculiarities(look_at(backbone, picture, window)[1]))
+        ((_, patches),) = look_at(backbone, picture, [window])
+        crops.append(patches := peculiarities(patches))
         place = (np.multiply([point.x, point.y], size) - window[:2]) / sizes(window)
         marked.append(patches[np.linalg.norm(patch_centres(len(patches)) - place, axis=1).argmin()])
     means = pd.DataFrame(marked).groupby(points.part).mean().loc[list(LANDMARKS)].to_numpy()

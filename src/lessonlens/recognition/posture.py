@@ -4,12 +4,13 @@ A patch of DINOv2 resembles the same part of the body in any other picture. That
 ears, and where they lie says where a head points, whatever the room, the light and the uniform.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.special import softmax
 
 from lessonlens.perception.backbone import Backbone
+from lessonlens.perception.encoder import BATCH
 from lessonlens.perception.pictures import cropped
 from lessonlens.recognition.heads import Head
 
@@ -43,17 +44,20 @@ class Posture:
     def embed(self, picture: np.ndarray, windows: Sequence[np.ndarray]) -> np.ndarray:
         """A row per window, each of which shows a student from the top of the head to the desk."""
         rows = []
-        for window in windows:
-            whole, patches = look_at(self._backbone, picture, window)
+        for whole, patches in look_at(self._backbone, picture, windows):
             likeness = self._landmarks.logits(peculiarities(patches))
             rows.append(np.concatenate([0.7 * whole, read_posture(patches, likeness)]))
         return np.array(rows, np.float32).reshape(-1, self.width)
 
 
-def look_at(backbone: Backbone, picture: np.ndarray, window: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Unit vectors for the window as a whole, and for each of its patches, row by row."""
-    whole, *_, patches = (output[0] for output in backbone.describe(cropped(picture, window, backbone.side)[None]))
-    return whole, _unit(patches.reshape(-1, patches.shape[-1]))
+def look_at(
+    backbone: Backbone, picture: np.ndarray, windows: Sequence[np.ndarray]
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Unit vectors for each window as a whole, and for its patches, row by row."""
+    for first in range(0, len(windows), BATCH):
+        crops = np.stack([cropped(picture, window, backbone.side) for window in windows[first : first + BATCH]])
+        wholes, *_, maps = backbone.describe(crops)
+        yield from zip(wholes, _unit(maps.reshape(len(maps), -1, maps.shape[-1])), strict=True)
 
 
 def peculiarities(patches: np.ndarray) -> np.ndarray:
