@@ -1,77 +1,129 @@
-"""Time `analyze` beside the plain yardstick and bare decoding, all in one run.
+"""Time and peak memory of the commands, as ratios from one run: `python -m benchmarks.speed VIDEO [PART...]`.
 
-    python -m benchmarks.speed lecture.mp4 --no-students
-    python -m benchmarks.speed lecture.mp4 --sizes
-
-`--sizes` also times the start of the recording at 480p, 1080p and 4K, a 10 s clip, and the Python API.
+analyze   the whole recording, beside the plain yardstick and bare decoding
+sizes     its start as a 10 s clip, and at 480p, 1080p and 4K
+length    its memory when it is slowed down to ten hours
+results   report, export, agree and compare, on made-up lessons of the usual size and of ten times that
+learning  train, evaluate and discover, on 60 and 600 of its frames
 """
 
 import argparse
+import multiprocessing
 import os
-import subprocess
-import sys
+import shutil
 import tempfile
-import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import av
 
-from lessonlens.media import open_recording
+from benchmarks.timing import Cost, as_command, measure, print_header, print_row, through_python
+from lessonlens.perception.store import cache_folder
 
 SHORT_S, LONG_S = 15, 45  # the yardstick's cost is linear in length, so two cuts give it for any length
 DECODE = "import av, sys; v = av.open(sys.argv[1]); v.streams.video[0].thread_type = 'AUTO'; all(v.decode(video=0))"
-THROUGH_PYTHON = "import lessonlens, sys; lessonlens.analyze(sys.argv[1], students='--no-students' not in sys.argv)"
+EXPORTS = {"eaf": "eaf", "boris": "boris", "copus": "csv", "label-studio": "json", "vtt": "vtt", "xlsx": "xlsx"}
+
+Timings = Iterator[tuple[str, Cost, Cost]]  # a job, as a command and through Python
 
 
-def measure(*arguments: object) -> tuple[float, float]:
-    """Wall seconds and peak megabytes of a Python process."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {arguments}")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+def make(kind: str, *arguments: object) -> None:
+    """In another process, as a command's peak memory starts from that of the process that starts it."""
+    process = multiprocessing.Process(target=_make, args=(kind, *arguments))
+    process.start()
+    process.join()
 
 
-def resized_copy(source: Path, target: Path, height: int, seconds: float) -> Path:
-    with av.open(source) as reader, av.open(target, "w") as writer:
-        video = reader.streams.video[0]
-        stream = writer.add_stream("libx264", video.average_rate, {"preset": "veryfast"})
-        old, new = video.codec_context, stream.codec_context
-        new.height, new.width = height, 2 * round(height * old.width / old.height / 2)
-        for frame in reader.decode(video):
-            if frame.time >= seconds:
-                break
-            writer.mux(stream.encode(frame))
-        writer.mux(stream.encode())
-    return target
+def _make(kind: str, *arguments: object) -> None:
+    from benchmarks import inputs
+
+    getattr(inputs, kind)(*arguments)
+
+
+class Benchmark:
+    def __init__(self, video: Path, work: Path, *, students: bool) -> None:
+        self._video, self._work, self._students = video, work, students
+        self._flags = [] if students else ["--no-students"]
+
+    def analyze(self) -> None:
+        self._analysed(self._video, "--to", 2)  # prepares the models, and warms the disk cache
+        short, long = (measure("-m", "benchmarks.plain", self._video, s, *self._flags) for s in (SHORT_S, LONG_S))
+        with av.open(self._video) as video:
+            share = (video.duration / av.time_base - SHORT_S) / (LONG_S - SHORT_S)
+        plain_s, decoding = short.seconds + share * (long.seconds - short.seconds), measure("-c", DECODE, self._video)
+        python = through_python("analyze", self._video, str(self._work), students=self._students, again=True)
+        print_header("Run", "Time, s", "Times faster than plain", "Times decoding", "Peak MB")
+        for name, cost in (("Command", self._analysed(self._video)), ("Python", python)):
+            print_row(name, cost.seconds, plain_s / cost.seconds, cost.seconds / decoding.seconds, round(cost.peak_mb))
+
+    def sizes(self) -> None:
+        print_header("Picture", "Length, s", "Time, s", "Times decoding", "Peak MB")
+        for height, seconds in ((720, 10), (480, 60), (1080, 60), (2160, 20)):
+            make("resized_copy", self._video, copy := self._work / f"{height}.mp4", height, seconds)
+            cost, decoding = self._analysed(copy), measure("-c", DECODE, copy)
+            print_row(f"{height}p", seconds, cost.seconds, cost.seconds / decoding.seconds, round(cost.peak_mb))
+
+    def length(self) -> None:
+        make("slowed_copy", self._video, copy := self._work / "slowed.mp4", 10 * 3600)
+        short, long = (self._analysed(copy, "--to", end).peak_mb for end in ("10:00", "9:59:00"))
+        print_header("Peak MB at ten minutes", "At ten hours", "Growth")
+        print_row(round(short), round(long), f"{long / short - 1:.0%}")
+
+    def results(self) -> None:
+        self._at_two_sizes(self._results)
+
+    def learning(self) -> None:
+        self._at_two_sizes(self._learning)
+
+    def _analysed(self, video: Path, *options: object) -> Cost:
+        return as_command("analyze", video, "--out", self._work, "--again", *self._flags, *options)
+
+    def _at_two_sizes(self, jobs: Callable[[Path, int], Timings]) -> None:
+        usual, large = (list(jobs(Path(tempfile.mkdtemp(dir=self._work)), scale)) for scale in (1, 10))
+        print_header("Command", "Time, s", "Python, times that", "Ten times the size, times that", "Peak MB of both")
+        for (name, command, python), (_, grown, _) in zip(usual, large, strict=True):
+            ratios = python.seconds / command.seconds, grown.seconds / command.seconds
+            print_row(name, command.seconds, *ratios, f"{command.peak_mb:.0f}, {grown.peak_mb:.0f}")
+
+    def _results(self, work: Path, scale: int) -> Timings:
+        make("made_up_lessons", work, scale)
+        lesson, other, term = work / "lesson", work / "other", work / "term"
+        yield "report", as_command("report", lesson), through_python("write_report", lesson)
+        for to, suffix in EXPORTS.items():
+            file = work / f"{to}.{suffix}"
+            command = as_command("export", lesson, "--to", to, "--out", file)
+            yield f"export to {to}", command, through_python("export", lesson, to, file, force=True)
+            yield f"agree with {to}", as_command("agree", other, file), through_python("agree", other, file)
+        command = as_command("compare", term, "--out", work / "term.html")
+        yield "compare", command, through_python("compare", term, work / "term.html", force=True)
+
+    def _learning(self, work: Path, scale: int) -> Timings:
+        make("labelled_photos", self._video, photos := work / "photos", 60 * scale)
+        (work / "models").symlink_to(cache_folder() / "models")
+        os.environ["LESSONLENS_CACHE"] = str(work)
+        through_python("train", photos, subject="frame")  # prepares the models
+
+        def cold(run: Callable[..., Cost], *arguments: object, **options: object) -> Cost:
+            shutil.rmtree(work / "features", ignore_errors=True)
+            return run(*arguments, **options)
+
+        for name, out in (("train", "model"), ("discover", "found")):
+            command = cold(as_command, name, photos, "--out", work / out, "--subject=frame")
+            yield name, command, cold(through_python, name, photos, work / f"{out}-2", subject="frame")
+        model = work / "model"
+        yield "evaluate", cold(as_command, "evaluate", model, photos), cold(through_python, "evaluate", model, photos)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("video", type=Path, help=f"a recording of at least {LONG_S} s")
-    parser.add_argument("--sizes", action="store_true")
-    args, options = parser.parse_known_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        analyze = ["-m", "lessonlens", "analyze", "--out", scratch, "--again", *options]
-        measure(*analyze, args.video, "--to", 2)  # prepares the models, and warms the disk cache
-        short, long = (measure("-m", "benchmarks.plain", args.video, cut, *options)[0] for cut in (SHORT_S, LONG_S))
-        runs = [("command", args.video, [*analyze, args.video])]
-        if args.sizes:
-            runs.append(("Python", args.video, ["-c", THROUGH_PYTHON, args.video, *options]))
-            for height, seconds in ((720, 10), (480, 60), (1080, 60), (2160, 20)):
-                copy = resized_copy(args.video, Path(scratch, f"{height}.mp4"), height, seconds)
-                runs.append((f"{height}p", copy, [*analyze, copy]))
-        print("| Run | Length, s | Time, s | Times faster than plain | Times decoding | Peak MB |\n" + "|---" * 6 + "|")
-        for name, video, arguments in runs:
-            length = open_recording([video]).duration_s
-            plain = short + (long - short) * (length - SHORT_S) / (LONG_S - SHORT_S)
-            (seconds, peak), (decoding, _) = measure(*arguments), measure("-c", DECODE, video)
-            faster = f"{plain / seconds:.1f}" if video == args.video else ""
-            print(
-                f"| {name} | {length:.0f} | {seconds:.1f} | {faster} | {seconds / decoding:.1f} | {peak:.0f} |",
-                flush=True,
-            )
+    parser.add_argument("video", type=Path, help="an MP4 file of at least a minute")
+    parser.add_argument("parts", nargs="*", metavar="PART", help="by default all")
+    parser.add_argument("--no-students", action="store_true")
+    args = parser.parse_intermixed_args()
+    with tempfile.TemporaryDirectory() as work:
+        benchmark = Benchmark(args.video, Path(work), students=not args.no_students)
+        for part in args.parts or ("analyze", "sizes", "length", "results", "learning"):
+            getattr(benchmark, part)()
 
 
 if __name__ == "__main__":
