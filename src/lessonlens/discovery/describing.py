@@ -17,6 +17,7 @@ from lessonlens.learning.samples import Sample, Subject
 from lessonlens.perception.backbone import Backbone
 from lessonlens.perception.feature_cache import FeatureCache
 from lessonlens.progress import progress_bar
+from lessonlens.recognition.posture import unit
 from lessonlens.recognition.views import CLOSE, MEDIUM, WITH_DESK
 
 POSTURE_GRID = 4
@@ -105,10 +106,6 @@ class Describer:
     @cached_property
     def _phrases(self) -> np.ndarray | None:
         return unit(embed_doings(self._subject, self.encoder.ref.id)) if self.encoder.sharpness else None
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9), np.float32)
 
 
 def principal(features: np.ndarray, count: int) -> np.ndarray:

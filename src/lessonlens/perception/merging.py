@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-# How far through the layers, and what share of the tokens is merged away there. Merging earlier loses the hands.
+# How far through the layers, and what share of the tokens is merged away there. Merging earlier strays further.
 MERGES = ((0.35, 0.42), (0.6, 0.35), (0.8, 0.2))
 
 

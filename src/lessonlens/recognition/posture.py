@@ -15,7 +15,7 @@ from lessonlens.perception.pictures import cropped
 from lessonlens.recognition.heads import Head
 
 DEFAULT_BACKBONE = "facebook/dinov2-small"
-SIDE = 168  # as accurate as the model's own 224 pixels, in half the time
+SIDE = 168  # nearly as accurate as the model's own 224 pixels, and much faster
 
 FACE = ("nose", "forehead", "mouth", "cheek")
 HEAD = (*FACE, "ear", "fringe", "temple", "back_of_head", "low_hair")
@@ -57,12 +57,12 @@ def look_at(
     for first in range(0, len(windows), BATCH):
         crops = np.stack([cropped(picture, window, backbone.side) for window in windows[first : first + BATCH]])
         wholes, *_, maps = backbone.describe(crops)
-        yield from zip(wholes, _unit(maps.reshape(len(maps), -1, maps.shape[-1])), strict=True)
+        yield from zip(wholes, unit(maps.reshape(len(maps), -1, maps.shape[-1])), strict=True)
 
 
 def peculiarities(patches: np.ndarray) -> np.ndarray:
     """What sets each patch apart from the others, which share the room's light and the camera's blur."""
-    return _unit(patches - patches.mean(axis=0))
+    return unit(patches - patches.mean(axis=0))
 
 
 def patch_centres(count: int) -> np.ndarray:
@@ -94,5 +94,5 @@ def _nearness(offsets: np.ndarray, spread: float) -> np.ndarray:
     return np.asarray(-(offsets**2).sum(axis=1) / (2 * spread**2))
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9))
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9), np.float32)
