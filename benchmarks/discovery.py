@@ -113,11 +113,12 @@ def ucf9_dino(data: Path) -> None:
 def rooms(data: Path) -> None:
     trial = Trial([data / "student-rooms"], "student", None, hidden=2)
     trial.show_beside_frozen()
+    trial.show("STNA, ten other choices", {}, range(3, 13))
 
 
 def room_bias(data: Path) -> None:
     trial = Trial([data / "student-rooms"], "student", None, hidden=2)
-    for settings in ({"centre": "none"}, {"centre": "room"}, {"phrases": False}, {"posture": None}):
+    for settings in ({"refine": False}, {"centre": "none"}, {"centre": "room"}, {"phrases": False}, {"posture": None}):
         trial.show(str(settings), settings)
 
 

@@ -12,7 +12,6 @@ from lessonlens.networks.stna import UNLABELLED
 
 ACCURACY_TOLERANCE = 0.01
 SILHOUETTE_TOLERANCE = 0.025  # of the best; a smaller gain does not earn another category
-REFINING_ROUNDS = 10
 
 
 class Tree:
@@ -40,7 +39,7 @@ class Tree:
 
 def _silhouette(distances: np.ndarray, apart: np.ndarray, clusters: np.ndarray) -> float:
     """Only pairs from different sources count, or every few near copies would make a fine cluster of their own."""
-    members, own = _one_hot(clusters), (np.arange(len(clusters)), clusters)
+    members, own = one_hot(clusters), (np.arange(len(clusters)), clusters)
     with np.errstate(invalid="ignore"):
         means = np.nan_to_num((distances @ members) / (apart @ members), nan=np.inf)
         within = means[own]
@@ -76,27 +75,11 @@ def is_right(clusters: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 def closeness(vectors: np.ndarray, members: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """How near (vectors, clusters) each vector is to the centre of each cluster of `members`. Higher is nearer."""
-    one_hot = _one_hot(clusters)
-    sizes = one_hot.sum(axis=0)
-    centres = one_hot.T @ members / sizes.clip(1)[:, None]
+    belongs = one_hot(clusters)
+    sizes = belongs.sum(axis=0)
+    centres = belongs.T @ members / sizes.clip(1)[:, None]
     return np.where(sizes > 0, vectors @ centres.T - (centres**2).sum(axis=1) / 2, -np.inf)
 
 
-def refined(vectors: np.ndarray, clusters: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Ward cannot undo an early merge. This moves each sample to its nearest centre, and known ones to their class."""
-    classes = matched(clusters, labels)
-    is_held = np.isin(labels, classes[classes != UNLABELLED])
-    held = (classes == labels[is_held, None]).argmax(axis=1)
-    for _ in range(REFINING_ROUNDS):
-        clusters = clusters.copy()
-        clusters[is_held] = held
-        moved = closeness(vectors, vectors, clusters).argmax(axis=1)
-        moved[is_held] = held
-        if len(np.unique(moved)) < len(np.unique(clusters)):
-            break
-        clusters = moved
-    return clusters
-
-
-def _one_hot(clusters: np.ndarray) -> np.ndarray:
+def one_hot(clusters: np.ndarray) -> np.ndarray:
     return np.asarray(clusters[:, None] == np.arange(clusters.max() + 1), np.float32)

@@ -31,7 +31,7 @@ class Method(StnaOptions):
     # Clustering
     frozen_share: Proportion = 0.5  # of the similarity; the head alone forgets what tells new classes apart
     cluster_on: Literal["prototypes", "embeddings"] = "prototypes"
-    refine: bool = True  # move samples to the nearest centre, with the known examples held in their classes
+    refine: bool = True  # halve oversized categories and move stray samples, with the known examples held in place
     k_max: Annotated[int, Field(ge=2)] | None = None
 
 

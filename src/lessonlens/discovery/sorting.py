@@ -6,10 +6,11 @@ import numpy as np
 import torch
 from sklearn.metrics import normalized_mutual_info_score
 
-from lessonlens.discovery.clustering import Tree, chosen_k, closeness, matched, refined
+from lessonlens.discovery.clustering import Tree, chosen_k, closeness, matched
 from lessonlens.discovery.fitting import fit_head
 from lessonlens.discovery.method import Method
 from lessonlens.discovery.origins import NOWHERE, Origins
+from lessonlens.discovery.refining import moved_by_other_sources, moved_to_nearest, with_oversized_split
 from lessonlens.discovery.result import Cut
 from lessonlens.networks.stna import UNLABELLED, Bank, ResidualHead
 
@@ -53,9 +54,15 @@ def sort_samples(
     most = max(min(method.k_max or max(3 * known, SMALLEST_K_MAX), len(core) // 2), fewest)
     curve = [] if k else tree.curve(range(fewest, most + 1), labels[core], sources[core])
     cut = tree.cut(k or chosen_k(curve))
+    if method.refine:  # where K is given, a halved category takes the place of the tree's last split
+        halved = with_oversized_split(vectors[core], tree.cut(k - 1) if k else cut, labels[core])
+        cut = halved if k in (None, halved.max() + 1) else cut
     clusters = closeness(vectors, vectors[core], cut).argmax(axis=1)
     clusters[core] = cut
-    clusters = np.unique(refined(vectors, clusters, labels) if method.refine else clusters, return_inverse=True)[1]
+    if method.refine:
+        clusters = moved_to_nearest(vectors, clusters, labels)
+        clusters = moved_by_other_sources(features[:, 0], clusters, labels, sources)
+    clusters = np.unique(clusters, return_inverse=True)[1]
     count, in_rooms = clusters.max() + 1, origins.rooms != NOWHERE
     rooms = origins.rooms[in_rooms]
     room_nmi = float(normalized_mutual_info_score(rooms, clusters[in_rooms])) if len(np.unique(rooms)) > 1 else None
@@ -63,7 +70,7 @@ def sort_samples(
         f"The categories follow the room or recording (NMI {room_nmi or 0:.2f}), so they may not be behaviours. "
         "Add known examples from each room, or look at one room at a time.": (room_nmi or 0) > ROOM_NMI_LIMIT,
         f"{most} categories is the most that was tried, so there may be more. Give --k, or --set k_max=N.": not k
-        and count == most > fewest,
+        and count >= most > fewest,
         "No new category stands out from the known ones. To look for some anyway, give a larger --k.": not k
         and count == known,
         f"The samples are too alike to make {k} categories, so there are {count}.": k and count < k,
