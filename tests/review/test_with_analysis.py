@@ -3,8 +3,9 @@
 import shutil
 
 import pytest
+import stage
 from reviews import run_job, send, span_step
-from stage import GUEST, SIZE, Figure, film, pupil, stage_models
+from stage import GUEST, SIZE, Figure, StageEncoder, film, pupil, stage_models
 
 import lessonlens
 from lessonlens import examining, unfinished
@@ -18,8 +19,8 @@ from lessonlens.review import lesson_models
 @pytest.fixture
 def analyze(monkeypatch, tmp_path):
     def load_models(heads=None, **_):
-        stage = stage_models()
-        return models.Models(stage.detector, stage.encoder, load_heads(heads)) if heads else stage
+        drawn = stage_models()
+        return models.Models(drawn.detector, drawn.encoder, load_heads(heads)) if heads else drawn
 
     def scene(_):
         guest = Figure(330, colour=GUEST, does="writing")
@@ -61,6 +62,17 @@ def test_missing_features_are_computed_and_kept(analyze, connect, monkeypatch, t
         assert run_job(client, "features", facet=facet)["error"] is None
         assert connect(lesson.folder).post("questions", json={"facet": facet}).json()
     assert len(kept.read("student")) == len(lesson.students)
+
+
+def test_features_that_include_a_posture_go_on_after_an_interruption(analyze, connect, monkeypatch):
+    monkeypatch.setattr(models.Models, "posture", StageEncoder())
+    monkeypatch.setattr(stage, "CONTEXT", stage.CONTEXT + StageEncoder.width)  # the head reads that much more
+    lesson = analyze()
+    kept = Features(lesson.folder / "features")
+    (path,) = kept.folder.glob("student-*.bin")
+    path.write_bytes(path.read_bytes()[: 3 * kept.read("student").itemsize])
+    assert run_job(connect(lesson.folder), "features", facet="behaviour")["error"] is None
+    assert kept.read("student")["embedding"].shape == (len(lesson.students), 2 * StageEncoder.width)
 
 
 def test_the_teacher_pointed_at_is_followed_now_and_in_every_later_analysis(analyze, connect):

@@ -33,7 +33,9 @@ def compute_missing(analysis: Analysis, subjects: list[Samples], progress: Progr
     models, moving = load_models(heads_folder(analysis), **ids), analysis.predicted.info.kind == "video"
     done, total = 0, sum(int((samples.record_of < 0).sum()) for samples in subjects)
     for samples in subjects:
-        if len(samples.records) and samples.records["embedding"].shape[1] != models.encoder.width:
+        posture = models.posture if samples.subject != TEACHER else None
+        width = models.encoder.width + (posture.width if posture else 0)
+        if len(samples.records) and samples.records["embedding"].shape[1] != width:
             raise ModelError(f"{analysis.features.folder} is from another encoder. Delete that folder, and try again.")
         described_s = -np.inf
         for _, rows in samples.table[samples.record_of < 0].groupby("time_s"):
