@@ -46,9 +46,10 @@ def labelled_photos(source: Path, folder: Path, count: int) -> None:
 
 
 def made_up_lessons(folder: Path, scale: int) -> None:
-    """Two lessons of `scale` hours, the first with 30 seats, and a term of 20 lessons for each unit of `scale`."""
-    save_lesson(with_class(plausible_lesson(3600 * scale, name="lesson"), 30), folder)
-    save_lesson(plausible_lesson(3600 * scale, seed=1, name="other"), folder)
+    """Two lessons, of an hour with 30 seats or at `scale` 10 of three with 100, and a term of 20 times `scale`."""
+    seconds, seats = (3600, 30) if scale == 1 else (3600 * 3, 10 * scale)
+    save_lesson(with_class(plausible_lesson(seconds, name="lesson"), seats), folder)
+    save_lesson(plausible_lesson(seconds, seed=1, name="other"), folder)
     for n in range(20 * scale):
         if n < 10:
             details = {"date": f"2025-03-{n + 1:02}", "teacher_code": f"T{n % 3}", "name": str(n)}

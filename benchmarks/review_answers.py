@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lessonlens.recognition.behaviour import CONTEXT, decide
+from lessonlens.recognition.behaviour import CONTEXT, decide, with_shared_task
 from lessonlens.recognition.heads import Head
 from lessonlens.recognition.prompts import prompt_heads
 from lessonlens.review.learner import Answers, Learner, reduce
@@ -29,6 +29,8 @@ def review(room: Examples, head: Head, rng: np.random.Generator, *, queue: bool)
     room = room[rng.random(len(room.labels)) < SHARE]
     kept, everyone = room.features[:, :-CONTEXT].astype(np.float16), np.arange(len(room.labels))
     said = head.probabilities(room.features)
+    for file in np.unique(room.files):
+        said[room.files == file] = with_shared_task(said[room.files == file], head.labels)
     learner = Learner.starting_from(reduce(lambda rows: kept[rows].astype(np.float32), everyone)[1], said)
     truth = np.array([head.labels.index(label.partition("|")[0]) for label in room.labels])
     asked = [] if queue else rng.permutation(everyone)[:ANSWERS].tolist()
@@ -52,12 +54,11 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="the folder that `python -m training` filled")
     parser.add_argument("--runs", type=int, default=10)
     args = parser.parse_args()
-    with np.load(args.work / "students.npz") as arrays:
-        examples = Examples(*(arrays[f"behaviour.{name}"] for name in Examples.__annotations__))
+    examples, distance = (Examples(**np.load(args.work / f"{name}.npz")) for name in ("behaviour", "distance"))
     print("| Room | Boxes | Order | Wrong before | Wrong after | Errors removed |\n|---|---|---|---|---|---|")
     for name in ROOMS:
         room = examples[examples.groups == name]
-        head = fit_behaviour(examples[examples.groups != name], prompt_heads()["behaviour"])
+        head = fit_behaviour(*(one[one.groups != name] for one in (examples, distance)), prompt_heads()["behaviour"])
         for order in ("queue", "random"):
             runs = [review(room, head, np.random.default_rng(run), queue=order == "queue") for run in range(args.runs)]
             before, after = np.transpose(runs)

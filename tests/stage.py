@@ -10,10 +10,11 @@ import cv2
 import numpy as np
 from recordings import write_video
 
+from lessonlens.lesson.boxes import centres
 from lessonlens.lesson.info import ModelRef
 from lessonlens.lesson.settings import Settings
 from lessonlens.media import open_recording
-from lessonlens.perception.people import People, centres
+from lessonlens.perception.people import People
 from lessonlens.recognition.behaviour import CONTEXT
 from lessonlens.recognition.heads import Description, Head, Heads
 from lessonlens.recognition.models import Models

@@ -34,7 +34,7 @@ FOLDS = 10
 
 def fit(examples: dict[str, Examples], prompts: Heads, landmarks: Head) -> Heads:
     heads = prompts.by_name | fit_teacher_heads(examples, prompts.by_name) | {"landmarks": landmarks}
-    heads["behaviour"] = fit_behaviour(examples["behaviour"], prompts["behaviour"])
+    heads["behaviour"] = fit_behaviour(examples["behaviour"], examples["distance"], prompts["behaviour"])
     digest = hashlib.sha256(b"".join(head.weight.tobytes() for head in heads.values())).hexdigest()[:12]
     labels = {name: head.labels for name, head in heads.items()}
     update = {"name": "classroom", "revision": digest, "labels": labels, "backbone": DEFAULT_BACKBONE}
@@ -110,14 +110,12 @@ def main() -> None:
     landmarks = fit_landmarks(args.data)
     with shelve.open(args.work / "answers") as memory:
         models = Models(Remembering(plain.detector, memory), Remembering(plain.encoder, memory), plain.heads)
-        vars(models)["posture"] = Remembering(Posture(DEFAULT_BACKBONE, landmarks), memory)
+        vars(models)["posture"] = Remembering(Posture(DEFAULT_BACKBONE, landmarks), memory, landmarks.weight.tobytes())
         examples = teacher_examples(args.data, moments, models)
         for head, found in student_examples(args.data, students, models).items():
             examples[head] = examples[head] + found if head in examples else found
-        np.savez(
-            args.work / "students.npz",
-            **{f"behaviour.{key}": array for key, array in vars(examples["behaviour"]).items()},
-        )
+        for name in ("behaviour", "distance"):
+            np.savez(args.work / f"{name}.npz", **vars(examples[name]))
 
         folds, models_for = assign_folds(pd.concat([moments.group, students.group]), FOLDS), {}
         for fold in track(range(FOLDS), "Fitting"):

@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from lessonlens.lesson.boxes import sizes
 from lessonlens.lesson.tables import BOX
 from lessonlens.media import open_recording
 from lessonlens.perception.backbone import Backbone
-from lessonlens.perception.people import sizes
+from lessonlens.perception.encoder import unit
 from lessonlens.recognition.heads import Head
 from lessonlens.recognition.posture import DEFAULT_BACKBONE, LANDMARKS, SIDE, look_at, patch_centres, peculiarities
 from lessonlens.recognition.views import CLOSE, upper_body
@@ -20,17 +21,18 @@ def fit_landmarks(data: Path) -> Head:
     """The points lie in rooms whose students are never scored, so one fit serves every fold."""
     points, backbone = pd.read_csv(Path(__file__).with_name("landmarks.csv")), Backbone(DEFAULT_BACKBONE, side=SIDE)
     crops, marked = [], []
-    for _, point in points.iterrows():
-        picture = open_recording([data / point.file]).frame_at(0).rgb()
+    for (file, *box), own in points.groupby(["file", *BOX]):
+        picture = open_recording([data / file]).frame_at(0).rgb()
         size = picture.shape[1::-1]
-        window = upper_body(point[list(BOX)].to_numpy(float) * (size * 2), CLOSE)
+        window = upper_body(np.multiply(box, size * 2), CLOSE)
         ((_, patches),) = look_at(backbone, picture, [window])
         crops.append(patches := peculiarities(patches))
-        place = (np.multiply([point.x, point.y], size) - window[:2]) / sizes(window)
-        marked.append(patches[np.linalg.norm(patch_centres(len(patches)) - place, axis=1).argmin()])
-    means = pd.DataFrame(marked).groupby(points.part).mean().loc[list(LANDMARKS)].to_numpy()
+        places = (own[["x", "y"]].to_numpy() * size - window[:2]) / sizes(window)
+        nearest = np.linalg.norm(patch_centres(len(patches)) - places[:, None], axis=2).argmin(axis=1)
+        marked.append(pd.DataFrame(patches[nearest], own.part))
+    means = pd.concat(marked).groupby("part").mean().loc[list(LANDMARKS)].to_numpy()
     # A patch also says where it is in the crop, and would otherwise find a nose wherever noses usually are.
     by_place = np.mean(crops, axis=0)
     of_place = np.linalg.svd(by_place - by_place.mean(axis=0), full_matrices=False).Vh[:PLACE_DIRECTIONS]
     means = means - means @ of_place.T @ of_place
-    return Head(LANDMARKS, means / np.linalg.norm(means, axis=1, keepdims=True), np.zeros(len(LANDMARKS)))
+    return Head(LANDMARKS, unit(means), np.zeros(len(LANDMARKS)))

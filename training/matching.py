@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lessonlens.perception.people import centres, overlaps, sizes
+from lessonlens.lesson.boxes import centres, overlaps, sizes
 
 MIN_OVERLAP = 0.3  # a labelled box covers the upper body, and a found one the whole person
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from lessonlens.perception.people import sizes
+from lessonlens.lesson.boxes import sizes
 
 WORDS = "history method results author founder theory life work example chapter science today summary guest".split()  # noqa: SIM905
 SLIDE = np.array([640, 400])

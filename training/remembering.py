@@ -9,10 +9,10 @@ import numpy as np
 
 
 class Remembering:
-    """Stands in for a `Detector`, an `Encoder` or a `Posture`."""
+    """Stands in for a `Detector`, an `Encoder` or a `Posture`. `fitted` is whatever else its answers depend on."""
 
-    def __init__(self, model: Any, memory: "shelve.Shelf[Any]") -> None:
-        self._model, self._memory = model, memory
+    def __init__(self, model: Any, memory: "shelve.Shelf[Any]", fitted: bytes = b"") -> None:
+        self._model, self._memory, self._fitted = model, memory, fitted
         self._picture, self._digest = np.zeros(0), ""
 
     def __getattr__(self, name: str) -> Any:
@@ -31,7 +31,7 @@ class Remembering:
     def _recall(self, picture: np.ndarray, question: object, answer: Callable[[], Any]) -> Any:
         if picture is not self._picture:
             self._picture, self._digest = picture, hashlib.sha1(picture).hexdigest()
-        key = hashlib.sha1(f"{self._model.ref} {self._digest} {question}".encode()).hexdigest()
+        key = hashlib.sha1(f"{self._model.ref} {self._digest} {question}".encode() + self._fitted).hexdigest()
         if key not in self._memory:
             self._memory[key] = answer()
         return self._memory[key]

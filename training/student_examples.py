@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from rich.progress import track
 
+from lessonlens.lesson.boxes import sizes
 from lessonlens.lesson.vocabulary import NO
 from lessonlens.media import open_recording
-from lessonlens.perception.people import People, sizes
+from lessonlens.perception.people import People
 from lessonlens.perception.pictures import cropped
 from lessonlens.recognition.behaviour import CONTEXT, with_context
 from lessonlens.recognition.crowd import find_everyone, same_person
@@ -49,7 +50,9 @@ def _examples(
     yield from (("behaviour", row, label) for row, label in zip(features, accepted, strict=True))
     for index in np.random.default_rng(len(people)).permutation(len(rows))[:DISTANT_PER_PHOTO]:
         distant = describe_students(models, *_from_afar(picture, people.boxes[rows[index]]))
-        yield "behaviour", np.append(distant, features[index, -CONTEXT:]), accepted[index]
+        distant = np.append(distant, features[index, -CONTEXT:])
+        yield "behaviour", distant, accepted[index]
+        yield "distance", distant - features[index], accepted[index]
     seated = [row for row, label in zip(rows, labels, strict=True) if label != "standing"]
     if seated:
         box = people.boxes[rng.choice(seated)]
@@ -86,5 +89,5 @@ def _close_up_examples(
         return
     close_up = np.ascontiguousarray(picture[window[1] : window[3], window[0] : window[2]])
     shown = People(nearest - np.tile(window[:2], 2), np.full(2, 0.998))
-    if not same_person(shown.boxes[:1], shown.boxes[1:]).any():
+    if not same_person(shown[:1], shown[1:]).any():
         yield from who_examples(close_up, shown, None, models)

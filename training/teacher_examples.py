@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from rich.progress import track
 
+from lessonlens.lesson.boxes import overlap, sizes
 from lessonlens.lesson.vocabulary import ABSENT, NO, YES
 from lessonlens.media import open_recording
-from lessonlens.perception.people import People, overlaps, sizes
+from lessonlens.perception.people import People
 from lessonlens.recognition.candidates import SURVEY_PIXELS, person_at, shortlist
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.prominence import prominence
@@ -74,9 +75,7 @@ def _teacher(people: People, picture: np.ndarray, moment: Any) -> int | None:
 
 def who_examples(picture: np.ndarray, people: People, teacher: int | None, models: Models) -> Iterator[Example]:
     cues = prominence(people, (picture.shape[1], picture.shape[0]))
-    is_teacher = (
-        np.zeros(len(people), bool) if teacher is None else overlaps(people.boxes, people.boxes[[teacher]])[:, 0] > 0.55
-    )
+    is_teacher = np.zeros(len(people), bool) if teacher is None else overlap(people.boxes, people.boxes[teacher]) > 0.55
     labels = np.where(is_teacher, YES, NO)
     yield from (("prominent", row, label) for row, label in zip(cues, labels, strict=True))
     rows = sorted({*shortlist(people, cues, models.heads["prominent"]), *np.flatnonzero(is_teacher)})

@@ -14,7 +14,7 @@ from lessonlens.formats.output_file import write_outputs
 from lessonlens.formats.workbook import Sheet, encode_workbook
 from lessonlens.lesson.csv_file import encode_csv
 from lessonlens.lesson.folder import load_lesson
-from lessonlens.lesson.store import STORE
+from lessonlens.lesson.store import lesson_folders
 from lessonlens.measures.lesson_table import LessonFigures, lesson_figures, lesson_table
 from lessonlens.report.comparison_page import GROUPINGS, render_comparison
 from lessonlens.report.generated import is_generated
@@ -58,8 +58,7 @@ def compare(
 def _folders(given: Iterable[Path | str]) -> list[Path]:
     folders: dict[Path, Path] = {}
     for path in map(Path, given):
-        inside = [] if (path / STORE).exists() else sorted(store.parent for store in path.glob(f"*/{STORE}"))
-        for folder in inside or [path]:
+        for folder in lesson_folders(path) or [path]:
             folders.setdefault(folder.resolve(), folder)
     return list(folders.values())
 

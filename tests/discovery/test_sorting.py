@@ -10,7 +10,6 @@ from recordings import write_video
 import lessonlens
 from lessonlens.discovery import fitting, sorting
 from lessonlens.discovery.clustering import is_right
-from lessonlens.discovery.describing import unit
 from lessonlens.discovery.method import VARIANTS, build_method
 from lessonlens.discovery.origins import NOWHERE, Origins, centred, origins_of
 from lessonlens.discovery.sorting import sort_samples
@@ -19,6 +18,7 @@ from lessonlens.learning.clips import ClipCutter, Sampling
 from lessonlens.learning.samples import Example, Footage, Sample
 from lessonlens.media import open_recording
 from lessonlens.networks.stna import UNLABELLED
+from lessonlens.perception.encoder import unit
 
 UCF9 = Path(__file__).parents[3] / "shared/data/ucf9"
 

@@ -1,13 +1,17 @@
+from types import SimpleNamespace
+
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from recordings import write_photo
 from stage import OTHER_PUPIL, SIZE, Figure, draw, film, pupil, watch
 
+from lessonlens.lesson.boxes import intersection
 from lessonlens.lesson.settings import Region
-from lessonlens.perception.people import intersections
+from lessonlens.perception.people import People
 from lessonlens.recognition.behaviour import decide
-from lessonlens.recognition.crowd import same_person, tiles
+from lessonlens.recognition.crowd import find_everyone, same_person, tiles
 
 ROW = (40, 110, 180, 330, 400)
 
@@ -102,10 +106,26 @@ def test_sleeping_needs_more_than_being_the_likeliest():
 def test_tiles_leave_no_small_person_cut_in_all_of_them(width, height, side):
     windows = np.array(tiles(np.array([0, 0, width, height]), side))
     corners = np.random.default_rng(0).random((50, 2)) * [width - 10, height - 10]
-    assert np.allclose(intersections(np.hstack([corners, corners + 10]), windows).max(axis=1), 100)
+    assert np.allclose(intersection(np.hstack([corners, corners + 10])[:, None], windows).max(axis=1), 100)
     assert (windows[:, 2:] - windows[:, :2]).max() <= 1.2 * side
 
 
-def test_an_upper_body_repeats_its_person_but_a_child_in_front_does_not():
-    person, upper_body, in_front = np.array([[0, 0, 40, 120], [2, 2, 38, 45], [5, 70, 38, 118]], float)
-    assert same_person(person[None], np.array([upper_body, in_front])).tolist() == [[True, False]]
+@pytest.mark.parametrize(
+    ("box", "score", "repeats"),
+    [
+        pytest.param([2, 2, 38, 45], 0.99, True, id="upper body"),
+        pytest.param([5, 70, 38, 118], 0.99, False, id="a child in front"),
+        pytest.param([26, 3, 40, 25], 0.99, False, id="a child past the shoulder"),
+        pytest.param([26, 3, 40, 25], 0.6, True, id="a doubtful part"),
+    ],
+)
+def test_which_boxes_within_a_person_repeat_them(box, score, repeats):
+    person = People(np.array([[0.0, 0, 40, 120]]), np.ones(1))
+    assert same_person(person, People(np.array([box], float), np.array([score]))).item() == repeats
+
+
+@pytest.mark.parametrize(("score", "bottom"), [(0.95, 200), (0.6, 380)])
+def test_a_sure_box_that_ends_at_the_desk_beats_one_with_the_legs(score, bottom):
+    found = People(np.array([[90.0, 100, 210, 380], [100, 100, 200, 200]]), np.array([0.99, score]))
+    detector = SimpleNamespace(people=lambda *_, **__: found)
+    assert find_everyone(detector, np.zeros((480, 640, 3), np.uint8)).boxes[:, 3].tolist() == [bottom]

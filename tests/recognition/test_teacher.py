@@ -124,7 +124,7 @@ def test_a_photo_is_one_row(tmp_path):
 def test_a_picture_that_does_not_change_costs_almost_nothing(tmp_path):
     models = stage_models()
     watch(film(tmp_path / "a.mp4", 40, lambda _: []), models=models, students=False)
-    assert (models.detector.calls, models.encoder.calls) == (1, 4)
+    assert (models.detector.calls, models.encoder.calls) == (1, 1)
 
 
 def test_people_who_never_move_on_a_shared_screen_are_pictures_but_a_presenter_there_is_not(tmp_path):

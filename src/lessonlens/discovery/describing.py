@@ -15,9 +15,9 @@ from lessonlens.learning.clips import Sampling
 from lessonlens.learning.features import Extractor
 from lessonlens.learning.samples import Sample, Subject
 from lessonlens.perception.backbone import Backbone
+from lessonlens.perception.encoder import unit
 from lessonlens.perception.feature_cache import FeatureCache
 from lessonlens.progress import progress_bar
-from lessonlens.recognition.posture import unit
 from lessonlens.recognition.views import CLOSE, MEDIUM, WITH_DESK
 
 POSTURE_GRID = 4

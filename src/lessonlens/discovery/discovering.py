@@ -12,7 +12,7 @@ import numpy as np
 from lessonlens.discovery.clustering import closeness
 from lessonlens.discovery.describing import Describer
 from lessonlens.discovery.folder import check_folder, save_discovery
-from lessonlens.discovery.gathering import Gatherer, confirmed_in, lesson_folders
+from lessonlens.discovery.gathering import Gatherer, confirmed_in
 from lessonlens.discovery.layout import map_places
 from lessonlens.discovery.method import build_method
 from lessonlens.discovery.origins import origins_of
@@ -26,6 +26,7 @@ from lessonlens.learning.clips import Sampling
 from lessonlens.learning.coded_recordings import Reading
 from lessonlens.learning.encoders import lasting_name
 from lessonlens.learning.samples import Example, Subject
+from lessonlens.lesson.store import lesson_folders
 from lessonlens.networks.stna import UNLABELLED
 from lessonlens.options import Paths, as_paths, parse_region
 from lessonlens.perception.encoder import DEFAULT_ENCODER

@@ -25,7 +25,7 @@ from lessonlens.learning.samples import Example, Subject
 from lessonlens.lesson.folder import load_lesson
 from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.settings import Region
-from lessonlens.lesson.store import STORE
+from lessonlens.lesson.store import lesson_folders
 from lessonlens.lesson.vocabulary import ABSENT, UNCERTAIN
 from lessonlens.media import Recording, find_recordings, open_recording
 from lessonlens.perception.detector import DEFAULT_DETECTOR
@@ -133,11 +133,6 @@ class Gatherer:
     def _skip(self, error: Exception) -> None:
         log.warning("Skipped: %s", error)
         self.skipped.append(str(error))
-
-
-def lesson_folders(path: Path) -> list[Path]:
-    """`path` if `analyze` wrote it, or else the lessons directly in it."""
-    return [path] if (path / STORE).is_file() else sorted(store.parent for store in path.glob(f"*/{STORE}"))
 
 
 def confirmed_in(folder: Path, subject: Subject, window_s: float) -> list[Annotation]:

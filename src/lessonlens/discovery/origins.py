@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lessonlens.learning.samples import Example, Footage, Subject
-from lessonlens.lesson.confirmed import SAME_PERSON, overlaps
+from lessonlens.lesson.boxes import overlap, overlaps
+from lessonlens.lesson.confirmed import SAME_PERSON
 
 NOWHERE = -1
 SMALLEST_ROOM = 10  # samples; the mean of fewer is mostly their behaviour
@@ -109,9 +110,9 @@ def _seats(examples: Sequence[Example], rooms: np.ndarray) -> np.ndarray:
         rows = np.array([row for row in room if examples[row].sample.box and rooms[row] != NOWHERE], int)
         boxes = np.array([examples[row].sample.box for row in rows], np.float32).reshape(-1, 4)
         candidates = boxes[:: len(boxes) // 1000 + 1]
-        popularity = (overlaps(candidates[:, None], candidates) > SAME_PERSON).sum(axis=1)
+        popularity = (overlaps(candidates, candidates) > SAME_PERSON).sum(axis=1)
         for box in candidates[np.argsort(-popularity, kind="stable")]:
-            taken = overlaps(boxes, box) > SAME_PERSON
+            taken = overlap(boxes, box) > SAME_PERSON
             seats[rows[taken]] = seats.max() + 1
             rows, boxes = rows[~taken], boxes[~taken]
     return seats

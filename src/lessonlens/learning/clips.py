@@ -8,9 +8,9 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from lessonlens.errors import RecordingError
 from lessonlens.learning.samples import Sample
+from lessonlens.lesson.boxes import centres, sizes
 from lessonlens.lesson.settings import Frozen
 from lessonlens.media import Frame
-from lessonlens.perception.people import centres, sizes
 from lessonlens.perception.pictures import cropped
 from lessonlens.recognition.moment import PICTURE_SIDE
 from lessonlens.recognition.views import MEDIUM, around, upper_body

@@ -1,14 +1,14 @@
 """A confusion matrix as a picture. SVG keeps labels as text, in any script."""
 
-import re
 import unicodedata
 from collections.abc import Mapping
 from importlib import resources
 
 import jinja2
 
+from lessonlens.formats.plain_text import one_line
+
 CELL, LETTER = 46, 7.5  # pixels
-_NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def confusion_svg(confusion: Mapping[str, Mapping[str, int]], *, rows: str = "Truth", columns: str = "Answer") -> str:
@@ -18,7 +18,7 @@ def confusion_svg(confusion: Mapping[str, Mapping[str, int]], *, rows: str = "Tr
     environment = jinja2.Environment(
         autoescape=True,
         trim_blocks=True,
-        finalize=lambda text: _NOT_IN_XML.sub(" ", text) if isinstance(text, str) else text,
+        finalize=lambda text: one_line(text) if isinstance(text, str) else text,
     )
     template = environment.from_string(resources.files(__package__).joinpath("confusion.svg.jinja").read_text("utf-8"))
     return template.render(

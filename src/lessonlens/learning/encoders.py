@@ -17,7 +17,7 @@ from lessonlens.networks.dual_branch import DualBranchOptions
 from lessonlens.networks.linear import LinearOptions
 from lessonlens.networks.tbrnet import TBRNetOptions
 from lessonlens.perception.backbone import Backbone
-from lessonlens.perception.encoder import DEFAULT_ENCODER, embed_phrases
+from lessonlens.perception.encoder import DEFAULT_ENCODER, embed_phrases, unit
 from lessonlens.perception.feature_cache import FeatureCache
 
 
@@ -65,7 +65,7 @@ class Encoders:
         phrases = [phrases_for(label, recipe.subject, facet) for label in labels]
         embeddings = embed_phrases([phrase for own in phrases for phrase in own], self.encoder.ref.id)
         sums = np.add.reduceat(embeddings, np.cumsum([0, *map(len, phrases[:-1])]))
-        return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
+        return unit(sums)
 
 
 def lasting_name(model: str) -> str:

@@ -18,7 +18,7 @@ from lessonlens.learning.dataset import Dataset, extract_dataset
 from lessonlens.learning.disturbances import STRENGTHS, Disturbance
 from lessonlens.learning.examples import cut_examples
 from lessonlens.learning.locating import with_people_found
-from lessonlens.learning.metrics import Figures, figures, rating_agreement
+from lessonlens.learning.metrics import Figures, are_right, figures, rating_agreement
 from lessonlens.learning.model import TrainedModel, load_model
 from lessonlens.learning.samples import Example
 from lessonlens.learning.splits import dealt_into_folds
@@ -117,7 +117,7 @@ def evaluate(
     else:
         answers = cross_validated(model, dataset, fold, progress=progress)
     truth = dataset.targets[rows]
-    right = _right(truth.allowed, answers.columns)
+    right = are_right(truth.allowed, answers.columns)
     thirds = np.minimum(3 * dataset.inputs["height"][rows], 2).astype(int)
     rmse, r = rating_agreement(answers.scores, truth.ratings)
     return Evaluation(
@@ -171,10 +171,6 @@ def _answers(
     )
 
 
-def _right(allowed: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    return np.asarray(allowed[np.arange(len(columns)), columns] & (columns >= 0))
-
-
 def _leaks(model: TrainedModel, examples: Sequence[Example]) -> Iterable[str]:
     recordings = {example.recording for example in examples}
     if seen := recordings.intersection(model.description.recordings):
@@ -202,7 +198,7 @@ def _robustness(model: TrainedModel, dataset: Dataset, right: np.ndarray, progre
             inputs = without(dataset.offsets.get(example.group or "", {}), extractor.extract_all(samples)[0])
             variants = Dataset(dataset.labels, [example] * len(samples), inputs)
             answers = _answers(model, model.classifier, model.description.calibration, variants)
-            disturbed[done] = _right(variants.targets.allowed, answers.columns)
+            disturbed[done] = are_right(variants.targets.allowed, answers.columns)
     table = dict(zip(STRENGTHS, disturbed.mean(axis=0).reshape(len(STRENGTHS), -1), strict=True))
     means = {kind: accuracies.mean() for kind, accuracies in table.items()}
     return Robustness(

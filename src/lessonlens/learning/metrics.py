@@ -36,13 +36,17 @@ class Figures(Frozen):
     confusion: dict[str, dict[str, int]]  # by truth, and then by answer
 
 
+def are_right(allowed: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    return np.asarray(allowed[np.arange(len(answers)), answers] & (answers >= 0))
+
+
 def figures(labels: Sequence[str], allowed: np.ndarray, answers: np.ndarray, recordings: np.ndarray) -> Figures:
     """Score `answers`, which are columns of `allowed` (n, labels), or -1 for `uncertain`."""
-    right = allowed[np.arange(len(answers)), answers] & (answers >= 0)
+    right = are_right(allowed, answers)
     truth = np.where(right, answers, allowed.argmax(axis=1))
     _, recording = np.unique(recordings, return_inverse=True)
     tallies = np.zeros((recording.max() + 1, 3, len(labels)))  # per recording: right, true and answered
-    for kind, (columns, counted) in enumerate(((truth, right), (truth, 1), (answers, answers >= 0))):
+    for kind, (columns, counted) in enumerate(((truth, right), (truth, np.ones_like(right)), (answers, answers >= 0))):
         np.add.at(tallies[:, kind], (recording, columns), counted)
     hits, support, answered = total = tallies.sum(axis=0)
     confusion = np.zeros((len(labels), len(labels) + 1), int)

@@ -15,6 +15,7 @@ from lessonlens.learning.features import Extractor, Inputs
 from lessonlens.learning.model import TrainedModel
 from lessonlens.learning.samples import SHORTEST_S, Footage, Sample
 from lessonlens.lesson.info import Accuracy, LabelScore, LessonInfo, ModelRef
+from lessonlens.lesson.relabelling import cut
 from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.tables import BOX, TOLERANCE
 from lessonlens.lesson.vocabulary import ABSENT, FACETS, UNCERTAIN
@@ -102,12 +103,9 @@ def _room_offset(model: TrainedModel, extractor: Extractor, samples: Sequence[Sa
 
 def _teacher_table(lesson: Lesson, footage: Footage, model: TrainedModel, advance: Advance) -> pd.DataFrame:
     recipe, facet, table = model.description.recipe, model.description.facet, lesson.teacher
-    chunks, row_starts = chunk_edges(lesson.info, recipe.sampling.window_s), table["start_s"].to_numpy()
-    # Pieces that lie within one row and one chunk.
-    starts = np.union1d(row_starts.round(3), chunks[:-1].round(3))
-    chunk = np.searchsorted(chunks[:-1], starts + TOLERANCE / 2, side="right") - 1
-    pieces = table.iloc[np.searchsorted(row_starts, starts + TOLERANCE / 2, side="right") - 1].reset_index(drop=True)
-    pieces = pieces.assign(start_s=starts, end_s=[*starts[1:], lesson.info.end_s])
+    chunks = chunk_edges(lesson.info, recipe.sampling.window_s)
+    pieces = cut(table, chunks)
+    chunk = np.searchsorted(chunks[:-1], pieces["start_s"] + TOLERANCE / 2, side="right") - 1
     is_damaged = (pieces["action"] == UNCERTAIN) & pieces["confidence"].isna()
     whole_frame = recipe.subject == "frame"
     judges_empty_rooms = whole_frame and (facet == "slides" or ABSENT in model.labels)

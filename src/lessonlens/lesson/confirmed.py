@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lessonlens.lesson.boxes import overlap
 from lessonlens.lesson.corrections import Box, Corrections, SeatLabel, SeatRemoval, SpanLabel, Split
 from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.tables import BOX, TOLERANCE
@@ -51,9 +52,9 @@ class Anchors:
     def _row_of(self, time_s: float, box: Box, within_s: float) -> int | None:
         """The row of the student who has about this box, in the nearest look that shows them."""
         first, stop = np.searchsorted(self.times, [time_s - within_s - TOLERANCE, time_s + within_s + TOLERANCE])
-        overlap = overlaps(self.boxes[first:stop], np.array(box))
-        order = np.lexsort([-overlap, np.abs(self.times[first:stop] - time_s)])
-        return next((int(first + row) for row in order[overlap[order] >= SAME_PERSON]), None)
+        shared = overlap(self.boxes[first:stop], np.array(box))
+        order = np.lexsort([-shared, np.abs(self.times[first:stop] - time_s)])
+        return next((int(first + row) for row in order[shared[order] >= SAME_PERSON]), None)
 
     def confirmed(self, corrections: Corrections) -> Confirmed:
         found = Confirmed()
@@ -79,14 +80,6 @@ class Anchors:
             else:
                 found.removed_seats.discard(int(self.seats[row]))
         return found
-
-
-def overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Intersection over union of boxes (..., 4) that broadcast together."""
-    sides = np.minimum(boxes[..., 2:], others[..., 2:]) - np.maximum(boxes[..., :2], others[..., :2])
-    shared = sides.clip(0).prod(axis=-1)
-    areas = sum((box[..., 2:] - box[..., :2]).prod(axis=-1) for box in (boxes, others))
-    return np.asarray(shared / np.maximum(areas - shared, 1e-12))
 
 
 def _paint(spans: list[Span], edit: SpanLabel) -> None:

@@ -83,6 +83,11 @@ def refuse_newer_format(folder: Path, version: object) -> None:
         raise LessonError(f"{folder} was written by a newer lessonlens (format {version}). Upgrade to open it.")
 
 
+def lesson_folders(path: Path) -> list[Path]:
+    """`path` if `analyze` wrote it, or else the lessons directly in it."""
+    return [path] if (path / STORE).is_file() else sorted(store.parent for store in path.glob(f"*/{STORE}"))
+
+
 def read_header(folder: Path, name: str = STORE) -> Header:
     with _opened(folder, name) as (header, _):
         return header

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from lessonlens.lesson.relabelling import rows_at
 from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.tables import TOLERANCE
 from lessonlens.lesson.vocabulary import ACTIONS, BEHAVIOURS, NO, PLACES, YES
@@ -64,7 +65,7 @@ def derived_marks(
     if looks is not None:
         edges = np.union1d(edges, looks[["start_s", "end_s"]].to_numpy().clip(edges[0], edges[-1]))
     middles = (edges[:-1] + edges[1:]) / 2
-    rows = np.searchsorted(teacher["start_s"].to_numpy(), middles, side="right") - 1
+    rows = rows_at(teacher, middles)
 
     def has(facet: str, *labels: str) -> Flags:
         return np.asarray(teacher[facet].isin(labels).to_numpy()[rows])

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from lessonlens.lesson.relabelling import rows_at
 from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.vocabulary import ABSENT, ACTIONS, FACETS, NO, UNCERTAIN, YES
 from lessonlens.measures.spans import lengths, ratio
@@ -122,7 +123,7 @@ def _with_student_near(lesson: Lesson) -> pd.DataFrame:
     changes = np.flatnonzero(near[1:] != near[:-1])
     starts = np.union1d(teacher["start_s"], (times[changes] + times[changes + 1]) / 2)
     ends = np.append(starts[1:], lesson.info.end_s)
-    rows = np.searchsorted(teacher["start_s"], starts, side="right") - 1
+    rows = rows_at(teacher, starts)
     nearest = pd.merge_asof(
         pd.DataFrame({"time_s": (starts + ends) / 2}),
         seen[["time_s", "student_near"]],

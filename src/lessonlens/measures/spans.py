@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from lessonlens.lesson.relabelling import rows_at
+
 
 def bouts(spans: pd.DataFrame, facet: str) -> pd.DataFrame:
     """Join neighbouring rows that agree on one facet into rows of `start_s`, `end_s` and `label` (may be missing)."""
@@ -21,8 +23,7 @@ def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
 
 def label_at(spans: pd.DataFrame, facet: str, times: "pd.Series[float]") -> "pd.Series[str]":
     """The facet's label at each time. A boundary belongs to the span that starts there."""
-    rows = np.searchsorted(spans["start_s"].to_numpy()[1:], times, side="right")
-    return spans[facet].take(rows).set_axis(times.index)
+    return spans[facet].take(rows_at(spans, times.to_numpy())).set_axis(times.index)
 
 
 def lengths(spans: pd.DataFrame) -> "pd.Series[float]":

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from lessonlens.lesson.info import ModelRef
-from lessonlens.perception.encoder import BATCH
 from lessonlens.perception.runtime import INT8_OPTIONS, open_graph
 from lessonlens.perception.store import prepared
 
@@ -32,11 +31,10 @@ class Backbone:
 
     def describe(self, crops: np.ndarray) -> list[np.ndarray]:
         """Map RGB crops (n, side, side, 3) to unit embeddings (n, width) and three maps (n, h, w, ·)."""
-        batches = [self._graph(np.ascontiguousarray(crops[at : at + BATCH])) for at in range(0, len(crops), BATCH)]
-        return [np.concatenate(output) for output in zip(*batches, strict=True)]
+        return list(self._graph(crops))
 
     def tokens(self, clip: np.ndarray) -> np.ndarray:
         """Map a video model's clip (frames, side, side, 3) to its clip token and a token per frame."""
         if len(clip) != self.frames:
             raise ValueError(f"{self.ref.id} takes clips of {self.frames} frames, not {len(clip)}")
-        return np.asarray(self._graph(np.ascontiguousarray(clip[None]))[0][0])
+        return np.asarray(self._graph(clip[None])[0][0])

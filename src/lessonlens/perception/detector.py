@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from lessonlens.perception.people import People, distinct, overlaps, sizes
+from lessonlens.lesson.boxes import overlaps, sizes
+from lessonlens.perception.people import People, distinct
 from lessonlens.perception.pictures import resized
 from lessonlens.perception.runtime import open_graph
 from lessonlens.perception.store import prepared

@@ -10,7 +10,6 @@ from lessonlens.perception.runtime import INT8_OPTIONS, open_graph, side_and_wid
 from lessonlens.perception.store import prepared
 
 DEFAULT_ENCODER = "google/siglip2-base-patch16-224"
-BATCH = 4  # larger batches are no faster on a CPU, and cost memory
 
 
 class Encoder:
@@ -28,14 +27,16 @@ class Encoder:
 
         `quick` keeps what a person does, but loses small things around them, such as a screen's edge.
         """
-        graph = self._quick_graph() if quick else self._graph
-        rows = [np.zeros((0, self.width), np.float32)]
-        for first in range(0, len(windows), BATCH):
-            crops = np.stack([cropped(picture, window, self._side) for window in windows[first : first + BATCH]])
-            rows += graph(np.ascontiguousarray(crops[:, :, ::-1]) if mirrored else crops)
-        return np.concatenate(rows)
+        if not len(windows):
+            return np.zeros((0, self.width), np.float32)
+        crops = np.stack([cropped(picture, window, self._side) for window in windows])
+        return (self._quick_graph() if quick else self._graph)(crops[:, :, ::-1] if mirrored else crops)[0]
 
 
 def embed_phrases(phrases: Sequence[str], model: str = DEFAULT_ENCODER) -> np.ndarray:
     """One row per phrase. They are kept on disk, so the large text model runs once for each list."""
     return np.asarray(np.load(prepared("prompts", model, phrases=list(phrases)).folder / "embeddings.npy"))
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9), np.float32)

@@ -1,4 +1,4 @@
-"""The people found in one picture, and the geometry of their boxes."""
+"""The people found in one picture."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,30 +30,6 @@ class People:
             np.concatenate([group.boxes for group in groups]),
             np.concatenate([group.scores for group in groups]),
         )
-
-
-def sizes(boxes: np.ndarray) -> np.ndarray:
-    return np.asarray(boxes[..., 2:] - boxes[..., :2])
-
-
-def centres(boxes: np.ndarray) -> np.ndarray:
-    return np.asarray((boxes[..., 2:] + boxes[..., :2]) / 2)
-
-
-def areas(boxes: np.ndarray) -> np.ndarray:
-    return np.asarray(sizes(boxes).prod(axis=-1))
-
-
-def intersections(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The area that each of `first` (n, 4) shares with each of `second` (m, 4), as (n, m)."""
-    shared = np.minimum(first[:, None, 2:], second[:, 2:]) - np.maximum(first[:, None, :2], second[:, :2])
-    return np.asarray(shared.clip(0).prod(axis=-1))
-
-
-def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Intersection over union, as (n, m)."""
-    shared = intersections(first, second)
-    return np.asarray(shared / np.maximum(areas(first)[:, None] + areas(second) - shared, 1e-9))
 
 
 def distinct(scores: np.ndarray, same: np.ndarray) -> list[int]:

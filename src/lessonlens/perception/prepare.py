@@ -20,13 +20,14 @@ from lessonlens.perception.quantising import quantise_convolutions, quantise_wei
 from lessonlens.perception.quiet_openvino import ov
 
 
-def convert(module: nn.Module, example: tuple[int, ...], shape: list[int]) -> Any:
-    pictures = torch.zeros(example, dtype=torch.uint8)
-    return ov.convert_model(module.eval(), example_input=pictures, input=[(shape, ov.Type.u8)])
+def convert(module: nn.Module, example: list[int], shape: list[int] | None = None) -> Any:
+    """A graph for one input at a time, as a CPU is fastest at fixed shapes. `shape` frees some of the `example`'s."""
+    pictures = torch.zeros([1, *example], dtype=torch.uint8)
+    return ov.convert_model(module.eval(), example_input=pictures, input=[([1, *(shape or example)], ov.Type.u8)])
 
 
 def prepare_detector(model: str, folder: Path) -> None:
-    graph = convert(build_detector(model), (1, 320, 480, 3), [1, -1, -1, 3])
+    graph = convert(build_detector(model), [320, 480, 3], [-1, -1, 3])
     quantise_convolutions(graph, load_sample_images().images)
     ov.save_model(graph, folder / "graph.xml")
 
@@ -34,7 +35,7 @@ def prepare_detector(model: str, folder: Path) -> None:
 def prepare_encoder(model: str, folder: Path, *, quick: bool = False) -> None:
     module = build_encoder(model, quick=quick)
     side = module.encoder.config.vision_config.image_size
-    graph = convert(module, (2, side, side, 3), [-1, side, side, 3])
+    graph = convert(module, [side, side, 3])
     quantise_weights(graph)
     ov.save_model(graph, folder / "graph.xml", compress_to_fp16=False)
 
@@ -46,7 +47,7 @@ def prepare_backbone(model: str, folder: Path, side: int | None) -> None:
     one = [*([frames] if frames else []), side, side, 3]
     with torch.no_grad():
         outputs = module(torch.zeros([1, *one], dtype=torch.uint8))
-    graph = convert(module, (1, *one), [1, *one]) if frames else convert(module, (2, *one), [-1, *one])
+    graph = convert(module, one)
     quantise_weights(graph)
     ov.save_model(graph, folder / "graph.xml", compress_to_fp16=False)
     widths = [output.shape[-1] for output in outputs]

@@ -30,11 +30,18 @@ class Graph:
 
 
 def open_graph(role: Role, ready: Prepared, device: str, **options: object) -> Callable[..., tuple[np.ndarray, ...]]:
-    if device == "cpu":
-        return Graph(ready.folder / "graph.xml", **options)
-    from lessonlens.perception.torch_graph import TorchGraph
+    """A function from any number of pictures, at least one, to outputs with a row for each."""
+    if device != "cpu":
+        from lessonlens.perception.torch_graph import TorchGraph
 
-    return TorchGraph(role, ready.ref.id, device)
+        return TorchGraph(role, ready.ref.id, device)
+    graph = Graph(ready.folder / "graph.xml", **options)
+
+    def one_by_one(pictures: np.ndarray) -> tuple[np.ndarray, ...]:
+        outputs = [graph(np.ascontiguousarray(picture[None])) for picture in pictures]
+        return tuple(map(np.concatenate, zip(*outputs, strict=True)))
+
+    return one_by_one
 
 
 def side_and_width(ready: Prepared) -> tuple[int, int]:

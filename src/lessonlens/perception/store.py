@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 Role = Literal["detector", "encoder", "quick-encoder", "prompts", "backbone"]
 CACHE_PARTS = ("models", "features", "unfinished")
-RECIPE = 3  # raise it when `prepare` starts to write something else, so that older results are not reused
+RECIPE = 4  # raise it when `prepare` starts to write something else, so that older results are not reused
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ import transformers
 from lessonlens.errors import ModelError
 from lessonlens.perception.modules import BUILDERS, local_folder
 
+BATCH = 32
+
 
 class TorchGraph:
     """Takes and gives the same arrays as the graph that was converted from this model."""
@@ -23,5 +25,6 @@ class TorchGraph:
 
     @torch.inference_mode()
     def __call__(self, pictures: np.ndarray) -> tuple[np.ndarray, ...]:
-        outputs = self._module(torch.from_numpy(pictures).to(self._device))
-        return tuple(output.cpu().numpy() for output in (outputs if isinstance(outputs, tuple) else [outputs]))
+        batches = [self._module(batch.to(self._device)) for batch in torch.from_numpy(pictures.copy()).split(BATCH)]
+        outputs = zip(*(one if isinstance(one, tuple) else (one,) for one in batches), strict=True)
+        return tuple(torch.cat(output).cpu().numpy() for output in outputs)

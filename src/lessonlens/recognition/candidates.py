@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from lessonlens.perception.people import People, sizes
+from lessonlens.lesson.boxes import sizes
+from lessonlens.perception.people import People
 from lessonlens.recognition.heads import Head
 
 SURVEY_PIXELS = 400_000  # about 480p: a teacher is found in it even at the far end of a hall

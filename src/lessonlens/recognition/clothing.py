@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from lessonlens.perception.people import sizes
+from lessonlens.lesson.boxes import sizes
 from lessonlens.perception.pictures import cropped
 
 CHEST = np.array([0.25, 0.15, 0.75, 0.6])  # of the box

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lessonlens.perception.people import People, overlaps, sizes
+from lessonlens.lesson.boxes import overlap, sizes
+from lessonlens.perception.people import People
 
 WITHIN_REACH = 0.05  # closeness; every labelled exchange with a student has at least 0.1
 BESIDE = 0.5
@@ -18,7 +19,7 @@ class Found:
 
 
 def with_company(people: People, box: np.ndarray) -> Found:
-    others = people.boxes[(people.scores > 0.5) & (overlaps(people.boxes, box[None])[:, 0] < 0.55)]
+    others = people.boxes[(people.scores > 0.5) & (overlap(people.boxes, box) < 0.55)]
     width, height = sizes(box)
     apart = np.linalg.norm(np.maximum(others[:, :2] - box[2:], box[:2] - others[:, 2:]).clip(0), axis=1) / width
     below = (others[:, 1] - box[1]) / height

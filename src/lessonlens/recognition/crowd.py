@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
+from lessonlens.lesson.boxes import areas, centres, intersection, overlap, sizes
 from lessonlens.perception.detector import Detector
-from lessonlens.perception.people import People, areas, distinct, intersections, overlaps, sizes
+from lessonlens.perception.people import People, distinct
 from lessonlens.recognition.candidates import SURVEY_PIXELS
 
 FAINT = 0.35  # the least score that is kept; only a known seat makes such a person believable
+SURE = 0.82
 TILE_PIXELS = 416 * 416
 PEOPLE_PER_SIDE = 5.5  # a tile is this many typical small people wide
 TILE_OVERLAP = 0.25
@@ -30,13 +32,12 @@ def find_everyone(detector: Detector, picture: np.ndarray) -> People:
         # Those who were missed sit beside and behind those who were found.
         region = np.concatenate([small[:, :2].min(axis=0) - 1.5 * typical, small[:, 2:].max(axis=0) + 1.5 * typical])
         for tile in tiles(region.clip(0, np.tile(size, 2)), side):
-            if intersections(tile[None], small).any():
+            if intersection(tile, small).any():
                 looks.append(_look(detector, picture, tile, round(TILE_PIXELS * areas(tile) / side**2)))
     people = People.joined(looks)
     # Zooming in makes the detector sure of a smudge, but adds nothing to what the camera saw.
     people = People(people.boxes, people.scores * np.minimum(np.sqrt(areas(people.boxes)) / 60, 1) ** 0.35)
-    people = people[people.scores >= FAINT]
-    return people[distinct(people.scores, same_person(people.boxes, people.boxes))]
+    return _without_repeats(people[people.scores >= FAINT])
 
 
 def tiles(region: np.ndarray, side: float) -> list[np.ndarray]:
@@ -48,12 +49,27 @@ def tiles(region: np.ndarray, side: float) -> list[np.ndarray]:
     return [np.concatenate([corner, corner + size]) for corner in corners]
 
 
-def same_person(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def same_person(first: People, second: People) -> np.ndarray:
     """Which boxes (n, m) show one person: they overlap a lot, or one is the upper part of the other."""
-    inside = intersections(first, second) / np.minimum(areas(first)[:, None], areas(second))
-    narrowest = np.minimum(sizes(first).min(axis=1)[:, None], sizes(second).min(axis=1))
-    same_top = np.abs(first[:, None, 1] - second[:, 1]) < 0.5 * narrowest
-    return np.asarray((overlaps(first, second) > 0.45) | ((inside > 0.7) & same_top))
+    ones, others = first.boxes[:, None], second.boxes
+    inside = intersection(ones, others) / np.minimum(areas(ones), areas(others))
+    narrowest = np.minimum(sizes(ones).min(axis=-1), sizes(others).min(axis=-1))
+    same_top = np.abs(ones[..., 1] - others[:, 1]) < 0.5 * narrowest
+    # A child seen past the shoulder of someone nearer lies in their box too, but is much smaller or off to one side.
+    narrower, wider = np.sort(np.broadcast_arrays(sizes(ones)[..., 0], sizes(others)[:, 0]), axis=0)
+    apart = (narrower < 0.5 * wider) | (np.abs(centres(ones) - centres(others))[..., 0] > 0.2 * wider)
+    is_another = apart & (np.minimum(first.scores[:, None], second.scores) > SURE)
+    return np.asarray((overlap(ones, others) > 0.45) | ((inside > 0.7) & same_top & ~is_another))
+
+
+def _without_repeats(people: People) -> People:
+    """A box per person. One that ends at the desk beats one that takes in the desk and the legs below it."""
+    same, (width, height) = same_person(people, people), sizes(people.boxes).T
+    is_upper_body = (people.scores > SURE) & (height > 0.7 * width)
+    level = np.abs(people.boxes[:, None, 1] - people.boxes[:, 1]) < 0.25 * width
+    much_shorter = (height < 0.65 * height[:, None]) & (width > 0.45 * width[:, None])
+    has_better = (same & is_upper_body & level & much_shorter).any(axis=1)
+    return people[distinct(np.where(has_better, np.minimum(people.scores, SURE), people.scores), same)]
 
 
 def _look(detector: Detector, picture: np.ndarray, window: np.ndarray, pixels: int) -> People:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from lessonlens.perception.people import People, overlaps
+from lessonlens.lesson.boxes import overlap, overlaps
+from lessonlens.perception.people import People
 from lessonlens.recognition.candidates import SURVEY_PIXELS, shortlist
 from lessonlens.recognition.clothing import colours
 from lessonlens.recognition.company import Found, with_company
@@ -58,7 +59,7 @@ class Finder:
 
     def survey(self, moment: Moment, followed: np.ndarray | None = None) -> Survey:
         people = self._models.detector.people(moment.picture, pixels=SURVEY_PIXELS)
-        if followed is not None and not (overlaps(people.boxes, followed[None]) > 0.4).any():
+        if followed is not None and not (overlap(people.boxes, followed) > 0.4).any():
             # The close look that follows the teacher sees what a look at the whole room can miss.
             people = People(np.vstack([people.boxes, followed]), np.append(people.scores, 0.9))
         if not len(people):
@@ -100,7 +101,7 @@ class Finder:
             else:
                 evidence += SAME_CLOTHES * ((likeness - 0.75) / 0.25).clip(-0.5, 1)
         if followed is not None:
-            evidence[overlaps(people.boxes, followed[None]).argmax()] += POINTED_AT if self.pointed_at else FOLLOWED
+            evidence[overlap(people.boxes, followed).argmax()] += POINTED_AT if self.pointed_at else FOLLOWED
         return evidence
 
     def _is_in_a_seat(self, moment: Moment, boxes: np.ndarray) -> np.ndarray:
@@ -131,7 +132,7 @@ class Finder:
         self._seen = [seen for seen in self._seen if seen.take == moment.take and seen.time_s >= since]
         anchored = moment.anchored(box)
         for seen in self._seen:
-            if seen.scale == scale and overlaps(seen.anchored[None], anchored[None])[0, 0] > 0.75:
+            if seen.scale == scale and overlap(seen.anchored, anchored) > 0.75:
                 return seen.embedding
         embedding: np.ndarray = self._models.encoder.embed(moment.picture, [around(box, scale)])[0]
         self._seen.append(_Seen(moment.time_s, moment.take, scale, anchored, embedding))

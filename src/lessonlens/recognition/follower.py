@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lessonlens.perception.people import centres, sizes
+from lessonlens.lesson.boxes import centres, sizes
 from lessonlens.recognition.clothing import colours
 from lessonlens.recognition.company import Found, with_company
 from lessonlens.recognition.finder import CONVINCING, Finder
@@ -17,6 +17,7 @@ from lessonlens.recognition.views import around
 CLOSE_PIXELS = 224 * 224
 CLOSE_SCALE = 2.0  # a walker covers under half their height in a second
 MOVED = 0.03  # share of the box that must change before it is worth finding again
+LEFT, SWAY = 0.03, 0.04  # such a share around the box, beyond a margin of this many of its lengths
 SURVEY_SURE_S, SURVEY_UNSURE_S, SURVEY_ABSENT_S = 20.0, 4.0, 2.0
 
 
@@ -59,6 +60,15 @@ class Follower:
         if found:
             self._clothes = colours(moment.picture, found.box)
         return found
+
+    def keeps_still(self, moment: Moment) -> bool:
+        """Whether the teacher is still within their last box. A step or an outstretched arm would show around it."""
+        last = self._seen_in
+        if self._found is None or last is None or last.take != moment.take or self._hint_is_due(moment):
+            return False
+        box, changes = moment.placed(last.anchored(self._found.box)), moment.changes_since(last)
+        padded = box + SWAY * sizes(box).max() * np.array([-1, -1, 1, 1])
+        return moment.changed_share(changes, box, around(box, 1.2)) - moment.changed_share(changes, box, padded) < LEFT
 
     def near(self, moment: Moment, expected: np.ndarray) -> Found | None:
         """The followed person, if they are close to the box in which they are expected."""

@@ -7,7 +7,7 @@ from collections import deque
 import cv2
 import numpy as np
 
-from lessonlens.perception.people import sizes
+from lessonlens.lesson.boxes import sizes
 from lessonlens.recognition.moment import NOTICEABLE, Glimpse, Moment
 
 REMEMBERED = 25  # moments

@@ -6,8 +6,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from lessonlens.lesson.boxes import areas
 from lessonlens.media import Frame
-from lessonlens.perception.people import areas
 
 PICTURE_SIDE = 1920  # the teacher's crops are cut from a picture of at most this size
 THUMBNAIL_SIDE = 480

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import percentile_filter
 from scipy.special import expit
 
-from lessonlens.perception.people import sizes
+from lessonlens.lesson.boxes import sizes
 
 WALKING_PACE, PACE_SPREAD = 0.22, 0.035  # body heights per second; 0.22 is about 0.4 m/s
 WRITING_STIR = 0.45  # the most that a writer's surroundings usually change in half a second, in areas of their box

@@ -10,12 +10,13 @@ import numpy as np
 from scipy.special import softmax
 
 from lessonlens.perception.backbone import Backbone
-from lessonlens.perception.encoder import BATCH
+from lessonlens.perception.encoder import unit
 from lessonlens.perception.pictures import cropped
 from lessonlens.recognition.heads import Head
 
 DEFAULT_BACKBONE = "facebook/dinov2-small"
 SIDE = 168  # nearly as accurate as the model's own 224 pixels, and much faster
+AT_ONCE = 16  # students, whose patches take a megabyte each
 
 FACE = ("nose", "forehead", "mouth", "cheek")
 HEAD = (*FACE, "ear", "fringe", "temple", "back_of_head", "low_hair")
@@ -30,7 +31,7 @@ REGIONS = ((0, -0.18, 0.1), (0, 0.2, 0.1), (0.3, 0, 0.13), (0.12, 0.45, 0.17))
 
 # A row ends with measures of the landmarks, and those end with these.
 MEASURES = 3 * len(LANDMARKS) + 4
-PITCH, YAW = -2, -1
+HEAD_DROP, PITCH, YAW = -4, -2, -1
 
 
 class Posture:
@@ -54,8 +55,8 @@ def look_at(
     backbone: Backbone, picture: np.ndarray, windows: Sequence[np.ndarray]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Unit vectors for each window as a whole, and for its patches, row by row."""
-    for first in range(0, len(windows), BATCH):
-        crops = np.stack([cropped(picture, window, backbone.side) for window in windows[first : first + BATCH]])
+    for first in range(0, len(windows), AT_ONCE):
+        crops = np.stack([cropped(picture, window, backbone.side) for window in windows[first : first + AT_ONCE]])
         wholes, *_, maps = backbone.describe(crops)
         yield from zip(wholes, unit(maps.reshape(len(maps), -1, maps.shape[-1])), strict=True)
 
@@ -92,7 +93,3 @@ def read_posture(patches: np.ndarray, likeness: np.ndarray) -> np.ndarray:
 
 def _nearness(offsets: np.ndarray, spread: float) -> np.ndarray:
     return np.asarray(-(offsets**2).sum(axis=1) / (2 * spread**2))
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9), np.float32)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from lessonlens.perception.people import People, areas, centres, intersections, sizes
+from lessonlens.lesson.boxes import areas, centres, intersection, sizes
+from lessonlens.perception.people import People
 
 CUES = (
     "highest", "people_higher", "tallest", "people_taller", "rise_above_neighbours", "height_over_neighbours",
@@ -36,7 +37,7 @@ def prominence(people: People, frame_size: tuple[int, int]) -> np.ndarray:
         "clearance": np.where(others, below / height[:, None], 1).min(axis=1).clip(-1, 0.5),
         "space_around": np.log(np.where(others, distance, 4).min(axis=1).clip(0.1, 4)),
         "slimness": np.log(height / width),
-        "covered": (intersections(boxes, boxes) * others).max(axis=1) / areas(boxes),
+        "covered": (intersection(boxes[:, None], boxes) * others).max(axis=1) / areas(boxes),
         "detector_score": np.log(people.scores / (1.001 - people.scores)),
         "crowd": np.full(count, np.log(sure.sum())),
         "height": np.log(height / frame_size[1]),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lessonlens.perception.encoder import DEFAULT_ENCODER, embed_phrases
+from lessonlens.perception.encoder import DEFAULT_ENCODER, embed_phrases, unit
 from lessonlens.recognition.behaviour import CONTEXT
 from lessonlens.recognition.heads import Description, Head, Heads
 from lessonlens.recognition.prominence import CUES
@@ -152,7 +152,7 @@ def phrase_heads(encoder: str = DEFAULT_ENCODER) -> dict[str, Head]:
     heads = {}
     for name, labels in PHRASES.items():
         means = np.array([np.mean([vectors[phrase] for phrase in group], axis=0) for group in labels.values()])
-        weight = SHARPNESS * means / np.linalg.norm(means, axis=1, keepdims=True)
+        weight = SHARPNESS * unit(means)
         heads[name] = Head(tuple(labels), weight, np.zeros(len(labels)))
     return heads
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from lessonlens.perception.people import centres, sizes
+from lessonlens.lesson.boxes import centres, sizes
 
 NEW_SEAT_SCORE = 0.6  # the detector must be this sure of someone where nobody sat before
 REACH, WIDER_REACH = 0.75, 1.1  # in widths of a student: from a seat to its student, and between two halves of a seat

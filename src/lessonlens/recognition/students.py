@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from lessonlens.lesson.result import STUDENT_COLUMNS
 from lessonlens.perception.people import People
-from lessonlens.recognition.behaviour import decide, with_context
+from lessonlens.recognition.behaviour import decide, with_context, with_seat_history, with_shared_task
 from lessonlens.recognition.checkpoints import Ledger
 from lessonlens.recognition.clothing import colours
 from lessonlens.recognition.crowd import find_everyone, same_person
@@ -28,6 +28,7 @@ class _Look:
     time_s: float
     seats: list[int]
     boxes: np.ndarray  # in fractions of the frame
+    anchored: np.ndarray  # the boxes in pixels, with the camera's movement taken out
     probabilities: np.ndarray
 
 
@@ -50,13 +51,9 @@ class ClassWatch:
         """The students and their probabilities. Seats are numbered as they first appear, from left to right."""
         homes = self._seating.homes()
         numbers: dict[int, int] = {}
+        places = np.array([seat for look in self._looks for seat in look.seats], int)
         seats = np.array(
-            [
-                numbers.setdefault(homes[seat], len(numbers) + 1) if seat in homes else 0
-                for look in self._looks
-                for seat in look.seats
-            ],
-            int,
+            [numbers.setdefault(homes[one], len(numbers) + 1) if one in homes else 0 for one in places], int
         )
         labels = self._models.heads["behaviour"].labels
         times = np.repeat([look.time_s for look in self._looks], [len(look.seats) for look in self._looks])
@@ -64,6 +61,8 @@ class ClassWatch:
         probabilities = np.vstack(
             [np.zeros((0, len(labels)), np.float32), *(look.probabilities for look in self._looks)]
         )
+        anchored = np.vstack([np.zeros((0, 4)), *(look.anchored for look in self._looks)])
+        probabilities = with_seat_history(probabilities, labels, places, anchored)
         behaviours, confidence = decide(probabilities, labels)
         columns = [times, seats, *boxes.round(4).T, behaviours, confidence.astype(float).round(3)]
         students = pd.DataFrame(dict(zip(STUDENT_COLUMNS, columns, strict=True)))[seats > 0].sort_values(
@@ -77,7 +76,7 @@ class ClassWatch:
         shrink = moment.size[0] / picture.shape[1]
         people = find_everyone(self._models.detector, picture)
         if (teacher := self._teacher.box_at(moment)) is not None:
-            people = people[~same_person(people.boxes * shrink, teacher[None])[:, 0]]
+            people = people[~same_person(people, People(teacher[None] / shrink, np.ones(1)))[:, 0]]
         people = people[np.argsort(people.boxes[:, 0])]
         clothes = np.array([colours(picture, box) for box in people.boxes])
         anchored = moment.anchored(people.boxes * shrink)
@@ -93,9 +92,8 @@ class ClassWatch:
         }
         people = people[list(real)]
         fractions = (people.boxes / (picture.shape[1::-1] * 2)).clip(0, 1)
-        return _Look(
-            moment.time_s, list(real.values()), fractions, self._behaviours(moment, picture, people, fractions)
-        )
+        probabilities = self._behaviours(moment, picture, people, fractions)
+        return _Look(moment.time_s, list(real.values()), fractions, anchored[list(real)], probabilities)
 
     def _behaviours(self, moment: Moment, picture: np.ndarray, people: People, fractions: np.ndarray) -> np.ndarray:
         head = self._models.heads["behaviour"]
@@ -104,9 +102,10 @@ class ClassWatch:
         described = describe_students(self._models, picture, people.boxes)
         self._keep("student", moment.time_s, fractions, described)
         features = with_context(described, people, (picture.shape[1], picture.shape[0]), self._models.encoder.width)
+        probabilities = with_shared_task(head.probabilities(features), head.labels)
         # A head behind a monitor, or a bag taken for one, would otherwise pass for someone asleep.
         visible = expit(4 * self._models.heads["visible"].log_odds(described[:, : self._models.encoder.width]))[:, None]
-        return np.asarray(visible * head.probabilities(features) + (1 - visible) / len(head.labels), np.float32)
+        return np.asarray(visible * probabilities + (1 - visible) / len(head.labels), np.float32)
 
     def _is_pictured(self, seat: int, moment: Moment, box: np.ndarray) -> bool:
         """Whether the seat is a face on a slide or poster. One that has moved, or looks real, is not asked again."""

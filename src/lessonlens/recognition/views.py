@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lessonlens.perception.people import centres, sizes
+from lessonlens.lesson.boxes import centres, sizes
 
 # Sides of the square around a person, in lengths of the person's box.
 TIGHT, MEDIUM, WIDE = 1.15, 1.45, 1.9
@@ -24,6 +24,6 @@ def upper_body(box: np.ndarray, scale: float) -> np.ndarray:
 
 
 def scene(picture: np.ndarray) -> list[np.ndarray]:
-    """The whole picture, and its upper parts, where a small screen shows better."""
-    fractions = np.array([(0, 0, 1, 1), (0, 0, 0.6, 0.7), (0.4, 0, 1, 0.7), (0, 0, 1, 0.62)])
+    """The picture's upper parts, where a small screen shows better, and the whole. The first tells most."""
+    fractions = np.array([(0, 0, 1, 0.62), (0, 0, 0.6, 0.7), (0.4, 0, 1, 0.7), (0, 0, 1, 1)])
     return list(fractions * (picture.shape[1::-1] * 2))

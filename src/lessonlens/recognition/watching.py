@@ -7,20 +7,21 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
-from lessonlens.perception.people import sizes
+from lessonlens.lesson.boxes import overlap, sizes
 from lessonlens.recognition.checkpoints import Ledger
 from lessonlens.recognition.company import Found
-from lessonlens.recognition.describing import Keep, describe_teacher
+from lessonlens.recognition.describing import Keep, describe_scene, describe_teacher
 from lessonlens.recognition.follower import Follower
 from lessonlens.recognition.hints import PointedAt
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.moment import Glimpse, Moment
 from lessonlens.recognition.sights import Sight
-from lessonlens.recognition.views import TIGHT, around, scene
+from lessonlens.recognition.views import TIGHT, around
 
 TICK_S = 0.5
 STRETCH = 4  # moments from one regular look to the next: an action of 3 s cannot fall between two
 POSE_CHANGED = 0.04  # share of the box
+SAME_PLACE = 0.55  # overlap of two boxes
 SCENE_CHANGED = 0.03  # share of the picture
 SCENE_KEPT_S, MOVED_SCENE_KEPT_S = 60.0, 8.0
 
@@ -52,9 +53,13 @@ class TeacherWatch:
         for moment in moments if self._moving else ():
             self.finder.liveliness.add(moment)
         last = len(stops) - 1
-        for index in sorted({*range(0, last, 2), last}):
-            if stops[index].sight.present is None:
+        each_second = sorted({*range(0, last, 2), last})
+        for index in each_second:
+            can_wait = 0 < index < last and self._follower.keeps_still(stops[index].moment)
+            if stops[index].sight.present is None and not can_wait:
                 self._record(index, self._follower.locate(stops[index].moment))
+        for index in each_second:
+            self._box(index)
         self._bisect(0, last, self._look_at_pose, self._same_pose)
         self._bisect(0, last, self._look_at_scene, self._same_scene)
         for index in range(1, last + 1):
@@ -78,16 +83,28 @@ class TeacherWatch:
             sight.box, sight.anchored = found.box, moment.anchored(found.box)
             sight.within_reach, sight.beside = found.within_reach, found.beside
 
+    def _beside(self, index: int) -> list[Sight]:
+        """The nearest sights before and after that have been examined, if the teacher is in them."""
+        sides = (self._stops[:index][::-1], self._stops[index + 1 :])
+        nearest = (next((stop.sight for stop in side if stop.sight.present is not None), None) for side in sides)
+        return [sight for sight in nearest if sight and sight.anchored is not None]
+
     def _expected_box(self, index: int) -> np.ndarray | None:
-        beside = [stop.sight.anchored for stop in self._stops[max(index - 1, 0) : index + 2]]
-        known = [box for box in beside if box is not None]
-        return self._stops[index].moment.placed(np.mean(known, axis=0)) if known else None
+        stop, beside = self._stops[index], np.array([sight.anchored for sight in self._beside(index)])
+        return stop.moment.placed(beside.mean(axis=0)) if stop.sight.box is None and len(beside) else stop.sight.box
 
     def _box(self, index: int) -> np.ndarray | None:
+        """A moment between two that have nearly the same box needs no detector."""
         stop = self._stops[index]
         if stop.sight.present is None:
-            expected = self._expected_box(index)
-            self._record(index, None if expected is None else self._follower.near(stop.moment, expected))
+            expected, beside = self._expected_box(index), self._beside(index)
+            boxes = np.array([sight.anchored for sight in beside])
+            if expected is None:
+                self._record(index, None)
+            elif len(boxes) == 2 and overlap(*boxes) > SAME_PLACE:
+                self._record(index, Found(expected, bool(beside[0].within_reach), bool(beside[0].beside)))
+            else:
+                self._record(index, self._follower.near(stop.moment, expected))
         return stop.sight.box
 
     def _look_at_pose(self, index: int) -> None:
@@ -123,8 +140,7 @@ class TeacherWatch:
         if self._moving and self._last_scene and not _scene_has_changed(moment, sight, *self._last_scene):
             sight.slides = self._last_scene[1].slides
             return
-        embedding = self._models.encoder.embed(moment.picture, scene(moment.picture)).mean(axis=0)
-        sight.slides = self._models.heads["slides"].probabilities(embedding)
+        sight.slides = self._models.heads["slides"].probabilities(describe_scene(self._models, moment.picture))
         self._last_scene = moment.glimpse(), sight
 
     def _same_scene(self, first: int, last: int) -> bool:

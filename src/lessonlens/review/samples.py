@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lessonlens.lesson.confirmed import SAME_PERSON, overlaps
+from lessonlens.lesson.boxes import overlap, overlaps
+from lessonlens.lesson.confirmed import SAME_PERSON
 from lessonlens.lesson.kept import Features
 from lessonlens.lesson.result import Lesson
 from lessonlens.lesson.tables import BOX
@@ -53,7 +54,7 @@ def _nearest_in_time(times: np.ndarray, boxes: np.ndarray, kept_s: np.ndarray, k
     before = (np.searchsorted(kept_s, times + 1e-3) - 1).clip(0)
     after = np.minimum(before + 1, len(kept_s) - 1)
     nearest = np.where(np.abs(kept_s[after] - times) < np.abs(kept_s[before] - times), after, before)
-    unmoved = (overlaps(boxes, kept[before]) > UNMOVED_OVERLAP) & (np.abs(times - kept_s[before]) < UNMOVED_FOR_S)
+    unmoved = (overlap(boxes, kept[before]) > UNMOVED_OVERLAP) & (np.abs(times - kept_s[before]) < UNMOVED_FOR_S)
     return np.where(np.abs(kept_s[nearest] - times) < SAME_MOMENT_S, nearest, np.where(unmoved, before, -1))
 
 
@@ -62,8 +63,8 @@ def _in_same_look(times: np.ndarray, boxes: np.ndarray, kept_s: np.ndarray, kept
     for time_s in np.unique(times):
         rows, records = (slice(*np.searchsorted(among, [time_s - 0.01, time_s + 0.01])) for among in (times, kept_s))
         if len(kept[records]):
-            overlap = overlaps(boxes[rows, None], kept[None, records])
-            found[rows] = np.where(overlap.max(axis=1) >= SAME_PERSON, records.start + overlap.argmax(axis=1), -1)
+            shared = overlaps(boxes[rows], kept[records])
+            found[rows] = np.where(shared.max(axis=1) >= SAME_PERSON, records.start + shared.argmax(axis=1), -1)
     return found
 
 
