@@ -65,7 +65,7 @@ def test_an_interrupted_run_goes_on_and_gives_the_same_result(monkeypatch, model
 @pytest.mark.parametrize("name", ["state", "ledger-0", "features/teacher-8.bin"])
 def test_a_damaged_checkpoint_starts_the_work_again(monkeypatch, models, video, tmp_path, name):
     whole = lessonlens.analyze(video, tmp_path / "whole", student_every=3)
-    interrupt(monkeypatch, models, video, tmp_path / "out", 40)
+    interrupt(monkeypatch, models, video, tmp_path / "out", round(0.7 * models.detector.calls))
     (path,) = (tmp_path / "cache/unfinished").glob(f"*/{name}")
     path.write_bytes(path.read_bytes()[:30])
     assert outputs(lessonlens.analyze(video, tmp_path / "out", student_every=3)) == outputs(whole)

@@ -122,4 +122,4 @@ def test_d10_ratings_give_rmse_and_r(tiny, tmp_path):
 def test_labels_stay_text_in_the_picture():
     labels = ["<script>&", "板书", "bell\a"]
     picture = ElementTree.fromstring(confusion_svg({label: dict.fromkeys(labels, 1) for label in labels}))
-    assert {"<script>&", "板书", "bell "} <= {element.text for element in picture.iter()}
+    assert {"<script>&", "板书", "bell\ufffd"} <= {element.text for element in picture.iter()}
