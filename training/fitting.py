@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_softmax, logsumexp
 
+from lessonlens.learning.splits import dealt_into_folds
 from lessonlens.recognition.heads import Head
 
 FOLDS, CALIBRATION_FOLDS = 5, 4
@@ -57,9 +58,8 @@ def collect(rows: list[tuple[str, np.ndarray, str, str, str]]) -> dict[str, Exam
 
 
 def assign_folds(groups: pd.Series, folds: int = FOLDS) -> dict[str, int]:
-    """Deal the groups out, largest first, so that every fold gets some of the large ones."""
-    order = groups.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    return {str(group): rank % folds for rank, group in enumerate(order.index)}
+    """The fold of each group."""
+    return dict(zip(groups, dealt_into_folds(groups.to_numpy(), folds).tolist(), strict=True))
 
 
 def surprise(logits: np.ndarray, allowed: np.ndarray) -> np.ndarray:
@@ -104,7 +104,7 @@ def fit_calibrated(
     A `pooled` head is used on the mean of several views or moments, and is calibrated on such means. `as_common`
     calibrates for labels as common as they are in the examples, where `weights` would even them out.
     """
-    folds = pd.Series(examples.groups).map(assign_folds(pd.Series(examples.groups), CALIBRATION_FOLDS)).to_numpy()
+    folds = dealt_into_folds(examples.groups, CALIBRATION_FOLDS)
     held_out = np.zeros((len(folds), len(start.labels)))
     for fold in np.unique(folds):
         head = fit_residual(start, basis, examples[folds != fold], weights[folds != fold])

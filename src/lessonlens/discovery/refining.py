@@ -51,8 +51,9 @@ def moved_by_other_sources(
     solved = [np.linalg.solve(scatter - centred[rows].T @ centred[rows], centred[rows].T).T for rows in folds]
 
     def votes(now: np.ndarray) -> np.ndarray:
-        shares = one_hot(now).mean(axis=0)
-        targets = one_hot(now) - shares
+        belongs = one_hot(now)
+        shares = belongs.mean(axis=0)
+        targets = belongs - shares
         total, scores = centred.T @ targets, np.empty_like(targets)
         for rows, own in zip(folds, solved, strict=True):
             scores[rows] = own @ (total - centred[rows].T @ targets[rows])
@@ -75,7 +76,7 @@ def _settled(clusters: np.ndarray, labels: np.ndarray, scores: Callable[[np.ndar
         clusters[is_held] = held
         moved = scores(clusters).argmax(axis=1)
         moved[is_held] = held
-        if len(np.unique(moved)) < len(np.unique(clusters)):
+        if (moved == clusters).all() or len(np.unique(moved)) < len(np.unique(clusters)):
             break
         clusters = moved
     return clusters
