@@ -1,13 +1,11 @@
 """A frozen image or video model that networks are trained on top of."""
 
-import json
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from lessonlens.lesson.info import ModelRef
-from lessonlens.perception.runtime import INT8_OPTIONS, open_graph
+from lessonlens.perception.runtime import Graph, open_graph
 from lessonlens.perception.store import prepared
 
 
@@ -17,7 +15,7 @@ class Backbone:
     def __init__(self, model: str, device: str = "cpu", *, side: int | None = None) -> None:
         """Only a model that adapts to the size of its pictures, as DINOv2 does, can be given another `side`."""
         ready = prepared("backbone", model, side=side)
-        traits = json.loads((ready.folder / "traits.json").read_text())
+        traits = ready.traits
         self._ready, self._device = ready, device
         self.ref: ModelRef = ready.ref
         self.side: int = traits["side"]
@@ -26,8 +24,8 @@ class Backbone:
         self.sharpness: float | None = traits["sharpness"]  # an image-text model's logits per unit of cosine
 
     @cached_property
-    def _graph(self) -> Callable[..., tuple[np.ndarray, ...]]:
-        return open_graph("backbone", self._ready, self._device, **INT8_OPTIONS)
+    def _graph(self) -> Graph:
+        return open_graph("backbone", self._ready, self._device)
 
     def describe(self, crops: np.ndarray) -> list[np.ndarray]:
         """Map RGB crops (n, side, side, 3) to unit embeddings (n, width) and three maps (n, h, w, ·)."""

@@ -1,12 +1,11 @@
 """Describe pictures and phrases as unit vectors in one space."""
 
 from collections.abc import Sequence
-from functools import cache, partial
 
 import numpy as np
 
 from lessonlens.perception.pictures import cropped
-from lessonlens.perception.runtime import INT8_OPTIONS, open_graph, side_and_width
+from lessonlens.perception.runtime import open_graph
 from lessonlens.perception.store import prepared
 
 DEFAULT_ENCODER = "google/siglip2-base-patch16-224"
@@ -14,11 +13,11 @@ DEFAULT_ENCODER = "google/siglip2-base-patch16-224"
 
 class Encoder:
     def __init__(self, model: str = DEFAULT_ENCODER, device: str = "cpu") -> None:
-        ready, quick = prepared("encoder", model), prepared("quick-encoder", model)
-        self.ref = ready.ref
-        self._graph = open_graph("encoder", ready, device, **INT8_OPTIONS)
-        self._quick_graph = cache(partial(open_graph, "quick-encoder", quick, device, **INT8_OPTIONS))
-        self._side, self.width = side_and_width(ready)
+        ready = prepared("encoder", model)
+        traits = ready.traits
+        self.ref, self._side, self.width = ready.ref, traits["side"], traits["width"]
+        self._graph = open_graph("encoder", ready, device)
+        self._quick_graph = open_graph("quick-encoder", ready, device) if traits["merges"] else self._graph
 
     def embed(
         self, picture: np.ndarray, windows: Sequence[np.ndarray], *, mirrored: bool = False, quick: bool = False
@@ -30,7 +29,7 @@ class Encoder:
         if not len(windows):
             return np.zeros((0, self.width), np.float32)
         crops = np.stack([cropped(picture, window, self._side) for window in windows])
-        return (self._quick_graph() if quick else self._graph)(crops[:, :, ::-1] if mirrored else crops)[0]
+        return (self._quick_graph if quick else self._graph)(crops[:, :, ::-1] if mirrored else crops)[0]
 
 
 def embed_phrases(phrases: Sequence[str], model: str = DEFAULT_ENCODER) -> np.ndarray:

@@ -49,15 +49,15 @@ class PersonQueries(nn.Module):
 
 
 class PictureFeatures(nn.Module):
-    """An image-text model's embedding of a picture. Only SigLIP has a `quick` way to it."""
+    """An image-text model's embedding of a picture. Only SigLIP `can_merge` patches, for a `quick` way to it."""
 
     def __init__(self, encoder: Any, pixels: Pixels, *, quick: bool) -> None:
         super().__init__()
         self.encoder, self.pixels = encoder, pixels
-        self.merges = quick and encoder.config.model_type == "siglip"
+        self.quick, self.can_merge = quick, encoder.config.model_type == "siglip"
 
     def forward(self, pictures: Tensor) -> Tensor:
-        if self.merges:
+        if self.quick:
             return nn.functional.normalize(embed_merging(self.encoder.vision_model, self.pixels(pictures)))
         return nn.functional.normalize(self.encoder.get_image_features(self.pixels(pictures)).pooler_output)
 

@@ -5,7 +5,6 @@ import json
 import sys
 import warnings
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +14,9 @@ import transformers
 from sklearn.datasets import load_sample_images
 from torch import nn
 
+from lessonlens.perception.compiled import save_compiled
 from lessonlens.perception.modules import build_backbone, build_detector, build_encoder, local_folder
-from lessonlens.perception.quantising import quantise_convolutions, quantise_weights
+from lessonlens.perception.quantising import quantise_convolutions, quantise_linear_layers
 from lessonlens.perception.quiet_openvino import ov
 
 
@@ -26,31 +26,36 @@ def convert(module: nn.Module, example: list[int], shape: list[int] | None = Non
     return ov.convert_model(module.eval(), example_input=pictures, input=[([1, *(shape or example)], ov.Type.u8)])
 
 
+def save_in_integers(module: nn.Module, example: list[int], path: Path) -> list[int]:
+    """Returns the width of each output."""
+    graph = convert(module, example)
+    quantise_linear_layers(graph)
+    # What is not in integers keeps 32 bits on every CPU, so that embeddings can be compared across computers.
+    save_compiled(graph, path, INFERENCE_PRECISION_HINT="f32")
+    return [output.shape[-1] for output in graph.outputs]
+
+
 def prepare_detector(model: str, folder: Path) -> None:
     graph = convert(build_detector(model), [320, 480, 3], [-1, -1, 3])
     quantise_convolutions(graph, load_sample_images().images)
-    ov.save_model(graph, folder / "graph.xml")
+    save_compiled(graph, folder / "detector")
 
 
-def prepare_encoder(model: str, folder: Path, *, quick: bool = False) -> None:
-    module = build_encoder(model, quick=quick)
+def prepare_encoder(model: str, folder: Path) -> None:
+    module = build_encoder(model)
     side = module.encoder.config.vision_config.image_size
-    graph = convert(module, [side, side, 3])
-    quantise_weights(graph)
-    ov.save_model(graph, folder / "graph.xml", compress_to_fp16=False)
+    (width,) = save_in_integers(module, [side, side, 3], folder / "encoder")
+    if module.can_merge:
+        module.quick = True
+        save_in_integers(module, [side, side, 3], folder / "quick-encoder")
+    (folder / "traits.json").write_text(json.dumps({"side": side, "width": width, "merges": module.can_merge}))
 
 
 def prepare_backbone(model: str, folder: Path, side: int | None) -> None:
     module: Any = build_backbone(model).eval()
     side, frames = side or module.pixels.side, getattr(module.model.config, "num_frames", None)
     sharpness = module.model.logit_scale.exp().item() if hasattr(module.model, "get_text_features") else None
-    one = [*([frames] if frames else []), side, side, 3]
-    with torch.no_grad():
-        outputs = module(torch.zeros([1, *one], dtype=torch.uint8))
-    graph = convert(module, one)
-    quantise_weights(graph)
-    ov.save_model(graph, folder / "graph.xml", compress_to_fp16=False)
-    widths = [output.shape[-1] for output in outputs]
+    widths = save_in_integers(module, [*([frames] if frames else []), side, side, 3], folder / "backbone")
     traits = {"side": side, "widths": widths, "frames": frames, "sharpness": sharpness}
     (folder / "traits.json").write_text(json.dumps(traits))
 
@@ -84,7 +89,6 @@ def main(role: str, model: str, folder: Path) -> None:
     preparers: dict[str, Callable[..., None]] = {
         "detector": prepare_detector,
         "encoder": prepare_encoder,
-        "quick-encoder": partial(prepare_encoder, quick=True),
         "prompts": prepare_prompts,
         "backbone": prepare_backbone,
     }

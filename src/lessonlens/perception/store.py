@@ -10,25 +10,31 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import platformdirs
 from filelock import FileLock
 
 from lessonlens.errors import ModelError
 from lessonlens.lesson.info import ModelRef
+from lessonlens.perception.compiled import processor
 
 log = logging.getLogger(__name__)
 
-Role = Literal["detector", "encoder", "quick-encoder", "prompts", "backbone"]
+Role = Literal["detector", "encoder", "prompts", "backbone"]
 CACHE_PARTS = ("models", "features", "unfinished")
-RECIPE = 4  # raise it when `prepare` starts to write something else, so that older results are not reused
+RECIPE = 5  # raise it when `prepare` starts to write something else, so that older results are not reused
 
 
 @dataclass(frozen=True)
 class Prepared:
     folder: Path
     ref: ModelRef
+
+    @property
+    def traits(self) -> Any:
+        """What `prepare` noted about the model."""
+        return json.loads((self.folder / "traits.json").read_text())
 
 
 def cache_folder() -> Path:
@@ -49,7 +55,7 @@ def clear_cache(*, models: bool = False) -> None:
 def prepared(role: Role, model: str, **options: object) -> Prepared:
     """Find `model`, a Hugging Face id or a folder, made ready for `role`. Only the first call uses the network."""
     files = sorted((str(file.resolve()), file.stat().st_mtime_ns) for file in Path(model).glob("*"))
-    key = hashlib.sha256(json.dumps([RECIPE, model, files, options]).encode()).hexdigest()[:16]
+    key = hashlib.sha256(json.dumps([RECIPE, processor(), model, files, options]).encode()).hexdigest()[:16]
     folder = cache_folder() / "models" / f"{role}-{key}"
     if not folder.exists():
         try:

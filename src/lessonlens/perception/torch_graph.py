@@ -13,10 +13,10 @@ BATCH = 32
 class TorchGraph:
     """Takes and gives the same arrays as the graph that was converted from this model."""
 
-    def __init__(self, role: str, model: str, device: str) -> None:
+    def __init__(self, name: str, model: str, device: str) -> None:
         transformers.logging.set_verbosity_error()
         try:
-            self._module = BUILDERS[role](str(local_folder(model))).eval().to(device)
+            self._module = BUILDERS[name](str(local_folder(model))).eval().to(device)
         except OSError as error:
             raise ModelError(
                 f"{model} is no longer on this computer. Run `lessonlens cache --clear --models`."
