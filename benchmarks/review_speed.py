@@ -13,7 +13,7 @@ from lessons import plausible_lesson, with_class
 from playwright.sync_api import Page, sync_playwright
 from reviews import command, filmed, save_with_features
 
-HOURS, SEATS, WIDTH = 3, 100, 1536
+HOURS, SEATS, WIDTH = 3, 100, 3118
 # From the key going down to the first frame that is drawn after it, and to the server having it on disk.
 TIME_EDITS = """() => {
     window.times = [];

@@ -27,6 +27,15 @@ lessonlens.analyze(sys.argv[1], sys.argv[2], device="cpu")
 print(used, [name for name in ("torch", "transformers", "huggingface_hub") if name in sys.modules])
 """
 
+# `ray start` would ask the cloud providers' metadata addresses where it is running.
+HOLDING_A_CLUSTER = """
+from lessonlens.cluster import _connected
+with _connected("local") as ray:
+    print(ray.get_runtime_context().gcs_address, flush=True)
+    input()
+    print([node["Alive"] for node in ray.nodes()])
+"""
+
 
 def run(*arguments):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False)
@@ -129,6 +138,18 @@ def test_a_local_cluster_survives_a_killed_worker_and_matches_a_plain_run(tmp_pa
     assert (process.returncode, len(errors), "missing.mp4" in errors[0]) == (1, 1, True)
     for name in (Path(video.stem, table) for video in videos for table in ("teacher.csv", "students.csv")):
         assert (tmp_path / "ray" / name).read_text() == (tmp_path / "plain" / name).read_text()
+
+
+def test_a_cluster_that_another_process_started_is_joined_and_left_running(tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps to the loopback address
+    monkeypatch.setenv("RAY_AUTH_MODE", "token")
+    video = film(tmp_path / "a.mp4", 2, lambda _: [])
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", HOLDING_A_CLUSTER], **pipes) as head:
+        result = run("analyze", video, "--out", tmp_path, "--cluster", head.stdout.readline().strip())
+        assert head.communicate("\n")[0] == "[True]\n"
+    assert result.returncode == 0
+    assert pd.read_csv(tmp_path / "a/teacher.csv").end_s.max() == 2
 
 
 def command_of(process):

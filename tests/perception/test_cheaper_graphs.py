@@ -4,8 +4,10 @@ import torch
 import transformers
 from torch import nn
 
+from lessonlens.errors import ModelError
 from lessonlens.perception import merging
-from lessonlens.perception.quantising import quantise_convolutions
+from lessonlens.perception.compiled import load_compiled, save_compiled
+from lessonlens.perception.quantising import quantise_convolutions, quantise_linear_layers
 from lessonlens.perception.quiet_openvino import ov
 
 
@@ -50,3 +52,38 @@ def test_convolutions_run_in_integers_and_give_nearly_the_same():
     exact = network(pictures[2:]).detach().numpy()
     assert 0 < np.linalg.norm(result - exact) < 0.03 * np.linalg.norm(exact)
     assert sum(out.element_type == ov.Type.i8 for node in graph.get_ops() for out in node.outputs()) == 2
+
+
+@pytest.fixture
+def perceptron():
+    torch.manual_seed(0)
+    return nn.Sequential(nn.Linear(64, 128), nn.GELU(), nn.Linear(128, 64)).eval()
+
+
+def in_integers(network, tokens):
+    graph = ov.convert_model(network, example_input=tokens, input=[list(tokens.shape)])
+    quantise_linear_layers(graph)
+    return graph
+
+
+def test_linear_layers_run_in_integers_and_one_huge_token_does_not_blur_the_others(perceptron, tmp_path):
+    tokens = torch.randn(2, 9, 64)
+    tokens[0, 0] *= 1000
+    save_compiled(in_integers(perceptron, tokens), tmp_path / "graph", INFERENCE_PRECISION_HINT="f32")
+    result, exact = load_compiled(tmp_path / "graph")(tokens.numpy())[0], perceptron(tokens).detach().numpy()
+    errors = np.linalg.norm(result - exact, axis=-1) / np.linalg.norm(exact, axis=-1)
+    assert 0.001 < errors.min() <= errors.max() < 0.03
+
+
+def test_no_two_neighbouring_weights_can_overflow_16_bits(perceptron):
+    graph = in_integers(perceptron, torch.zeros(1, 9, 64))
+    kernels = [node.data.astype(int) for node in graph.get_ops() if node.output(0).element_type == ov.Type.i8]
+    assert [126 <= np.abs(kernel[:, ::2] + kernel[:, 1::2]).max() <= 32767 / 255 for kernel in kernels] == [True] * 2
+
+
+@pytest.mark.parametrize("damage", [lambda _: b"", lambda whole: whole[:-99], lambda whole: whole[:-9] + b"scribbled"])
+def test_a_damaged_graph_is_refused(perceptron, tmp_path, damage):
+    save_compiled(in_integers(perceptron, torch.zeros(1, 9, 64)), path := tmp_path / "graph")
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(ModelError, match="graph: the model is damaged"):
+        load_compiled(path)

@@ -57,8 +57,8 @@ class Finder:
         self._seen: list[_Seen] = []
         self._seats: list[tuple[float, int, np.ndarray]] = []  # when, in which take and where a student sat
 
-    def survey(self, moment: Moment, followed: np.ndarray | None = None) -> Survey:
-        people = self._models.detector.people(moment.picture, pixels=SURVEY_PIXELS)
+    def survey(self, moment: Moment, followed: np.ndarray | None = None, pixels: int = SURVEY_PIXELS) -> Survey:
+        people = self._models.detector.people(moment.picture, pixels=pixels)
         if followed is not None and not (overlap(people.boxes, followed) > 0.4).any():
             # The close look that follows the teacher sees what a look at the whole room can miss.
             people = People(np.vstack([people.boxes, followed]), np.append(people.scores, 0.9))

@@ -8,7 +8,7 @@ import numpy as np
 from lessonlens.lesson.boxes import centres, sizes
 from lessonlens.recognition.clothing import colours
 from lessonlens.recognition.company import Found, with_company
-from lessonlens.recognition.finder import CONVINCING, Finder
+from lessonlens.recognition.finder import CONVINCING, Finder, Survey
 from lessonlens.recognition.hints import PointedAt
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.moment import Glimpse, Moment
@@ -18,6 +18,9 @@ CLOSE_PIXELS = 224 * 224
 CLOSE_SCALE = 2.0  # a walker covers under half their height in a second
 MOVED = 0.03  # share of the box that must change before it is worth finding again
 LEFT, SWAY = 0.03, 0.04  # such a share around the box, beyond a margin of this many of its lengths
+SURE = CONVINCING + 2
+GLANCE_PIXELS, LARGE = 130_000, 0.25  # the latter in heights of the picture
+BOX_KEPT_S = 3.0  # by someone who only moves within it: an arm that comes back would leave it too wide
 SURVEY_SURE_S, SURVEY_UNSURE_S, SURVEY_ABSENT_S = 20.0, 4.0, 2.0
 
 
@@ -54,7 +57,7 @@ class Follower:
             self.finder.clothes = self._clothes = hint.clothes
             found = self.near(moment, hint.box) or Found(hint.box)
         if due or found is None:
-            survey = self.finder.survey(moment, found.box if found else None)
+            survey = self._survey(moment, found.box if found else None)
             found, self.log_odds, self._surveyed_s = survey.teacher, survey.log_odds, moment.time_s
         self._found, self._seen_in = found, moment.glimpse()
         if found:
@@ -87,16 +90,26 @@ class Follower:
         cost = 0.6 * sideways + 1.5 * upwards + 0.6 * resized + 1.5 * unlike + 0.7 * (1 - people.scores)
         return with_company(people, people.boxes[cost.argmin()]) if cost.min() < 1.0 else None
 
+    def _survey(self, moment: Moment, followed: np.ndarray | None) -> Survey:
+        """A teacher who was large and beyond doubt is first looked for in a small picture."""
+        if self._found and self.log_odds > SURE and sizes(self._found.box)[1] > LARGE * moment.size[1]:
+            glance = self.finder.survey(moment, followed, GLANCE_PIXELS)
+            if glance.log_odds > SURE:
+                return glance
+        return self.finder.survey(moment, followed)
+
     def _has_changed(self, moment: Moment, last: Glimpse, found: Found | None) -> bool:
         changes = moment.changes_since(last)
         if found is None:
             return bool(changes.mean() > 0.0005 or moment.shot != last.shot)
+        if moment.time_s - last.time_s <= BOX_KEPT_S and self.keeps_still(moment):
+            return False
         return moment.changed_share(changes, found.box, around(found.box, 1.2)) > MOVED
 
     def _hint_is_due(self, moment: Moment) -> bool:
         return bool(self._hints) and self._hints[0].time_s <= moment.time_s + 0.5
 
     def _survey_is_due(self, moment: Moment) -> bool:
-        sure = self.log_odds > CONVINCING + 2
+        sure = self.log_odds > SURE
         interval = SURVEY_ABSENT_S if self._found is None else SURVEY_SURE_S if sure else SURVEY_UNSURE_S
         return moment.time_s - self._surveyed_s >= interval - 0.01

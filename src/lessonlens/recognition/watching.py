@@ -19,6 +19,7 @@ from lessonlens.recognition.sights import Sight
 from lessonlens.recognition.views import TIGHT, around
 
 TICK_S = 0.5
+SECOND = 2  # moments: how closely a change is searched for. The probabilities on either side place it further.
 STRETCH = 4  # moments from one regular look to the next: an action of 3 s cannot fall between two
 POSE_CHANGED = 0.04  # share of the box
 SAME_PLACE = 0.55  # overlap of two boxes
@@ -53,7 +54,7 @@ class TeacherWatch:
         for moment in moments if self._moving else ():
             self.finder.liveliness.add(moment)
         last = len(stops) - 1
-        each_second = sorted({*range(0, last, 2), last})
+        each_second = sorted({*range(0, last, SECOND), last})
         for index in each_second:
             can_wait = 0 < index < last and self._follower.keeps_still(stops[index].moment)
             if stops[index].sight.present is None and not can_wait:
@@ -72,7 +73,7 @@ class TeacherWatch:
     def _bisect(self, first: int, last: int, look: Callable[[int], None], same: Callable[[int, int], bool]) -> None:
         look(first)
         look(last)
-        if last - first > 1 and not same(first, last):
+        if last - first > SECOND and not same(first, last):
             self._bisect(first, (first + last) // 2, look, same)
             self._bisect((first + last) // 2, last, look, same)
 
@@ -124,14 +125,14 @@ class TeacherWatch:
     def _same_pose(self, first: int, last: int) -> bool:
         a, b = self._stops[first].sight, self._stops[last].sight
         between = [stop.sight for stop in self._stops[first : last + 1] if stop.sight.present is not None]
-        if a.action is None or b.action is None or a.place is None or b.place is None:
+        if a.action is None or b.action is None:
             return all(sight.box is None for sight in between)
         widths = [0 if sight.box is None else sizes(sight.box)[0] for sight in between]
         # An arm that goes out and comes back between two looks, or a step aside and back, still shows in the box.
         steady = max(widths) < 1.3 * max(widths[0], widths[-1]) and min(widths) > 0.7 * min(widths[0], widths[-1])
         lefts = [sight.box[0] for sight in between if sight.box is not None]
         steady = steady and np.ptp(lefts) < abs(lefts[0] - lefts[-1]) + 0.3 * widths[0]
-        return bool(steady and a.action.argmax() == b.action.argmax() and a.place.argmax() == b.place.argmax())
+        return bool(steady and a.action.argmax() == b.action.argmax())
 
     def _look_at_scene(self, index: int) -> None:
         moment, sight = self._stops[index].moment, self._stops[index].sight

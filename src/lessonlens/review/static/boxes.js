@@ -5,23 +5,21 @@ import { chooseLane, chooseStudent } from "navigation";
 import { rowsAt, seatOf, studentBox, teacherBox } from "people";
 import { indexAt } from "spans";
 import { store } from "store";
-import { BEHAVIOUR, codeOf, currentRow, view } from "view";
+import { BEHAVIOUR, codeOf, currentRow, quizzing, view } from "view";
 
 const MOST_NAMED = 12; // in a larger class, a seat's label shows on pointing at it
 const CLOSE_UP_MARGIN = 1.35;
 let drawn = {};
 
-const isQuiz = () => view.mode === "ask" || view.mode === "spot";
-
 function place(node, [x1, y1, x2, y2], { colour, text, state, chosen }) {
   const percent = (fraction) => `${100 * fraction}%`;
   Object.assign(node.style, { left: percent(x1), top: percent(y1), width: percent(x2 - x1), height: percent(y2 - y1) });
-  node.style.setProperty("--colour", isQuiz() ? "#ffd84d" : colour);
+  node.style.setProperty("--colour", quizzing() ? "#ffd84d" : colour);
   node.classList.toggle("chosen", chosen);
   node.classList.toggle("high", y1 < 0.05);
   node.classList.toggle("right", x2 > 0.7);
-  node.dataset.state = isQuiz() ? "asked" : state;
-  node.firstChild.textContent = isQuiz() || !text ? "" : `${state === "confirmed" ? "✓ " : ""}${text}`;
+  node.dataset.state = quizzing() ? "asked" : state;
+  node.firstChild.textContent = quizzing() || !text ? "" : `${state === "confirmed" ? "✓ " : ""}${text}`;
 }
 
 function drawTeacher() {
@@ -30,15 +28,15 @@ function drawTeacher() {
   const chosen = view.facet !== BEHAVIOUR;
   const box = teacherBox(view.playback.time);
   const node = byId("teacher-box");
-  node.hidden = !box || (isQuiz() ? !chosen : label === "absent");
-  node.onclick = () => isQuiz() || chooseLane("action");
+  node.hidden = !box || (quizzing() ? !chosen : label === "absent");
+  node.onclick = () => quizzing() || chooseLane("action");
   const { name, colour } = codeOf("action", label);
   if (box) place(node, box, { colour, text: chosen ? `Teacher · ${name}` : "", state, chosen });
 }
 
 function drawSeats() {
   const chosenRow = view.facet === BEHAVIOUR ? currentRow() : undefined;
-  const rows = rowsAt(view.playback.time).filter((row) => !isQuiz() || row === chosenRow);
+  const rows = rowsAt(view.playback.time).filter((row) => !quizzing() || row === chosenRow);
   const now = { first: rows[0], chosenRow, mode: view.mode, students: view.students };
   if (Object.keys(now).every((key) => now[key] === drawn[key])) return;
   drawn = now;
@@ -55,7 +53,7 @@ function drawSeats() {
         .call((boxes) => boxes.append("span")),
     )
     .attr("data-seat", seatOf)
-    .on("click", (_, row) => isQuiz() || chooseStudent(row))
+    .on("click", (_, row) => quizzing() || chooseStudent(row))
     .each(function (row) {
       const removed = view.students.removed.has(seatOf(row));
       const [label, state] = view.students.labelOf(row);

@@ -8,10 +8,9 @@ import * as go from "navigation";
 import { followTeacher } from "notices";
 import { answer, currentItem, goBack, quizFacets, replay, startQuiz } from "quiz";
 import { store } from "store";
-import { BEHAVIOUR, change, view } from "view";
+import { BEHAVIOUR, change, quizzing, view } from "view";
 
 const correcting = () => view.mode === "correct";
-const quizzing = () => view.mode === "ask" || view.mode === "spot";
 const watching = () => !quizzing();
 const onTeacher = () => correcting() && view.facet !== BEHAVIOUR;
 const onSpans = () => onTeacher() && store.guesses.kind !== "photo";

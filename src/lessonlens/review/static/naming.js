@@ -1,6 +1,7 @@
 // The page on which a person names, merges and rejects discovered categories, and removes stray examples.
 import { get, post } from "api";
 import { button, byId, element } from "dom";
+import { counted } from "format";
 
 const PAGE = 24;
 let state = await get("state");
@@ -10,7 +11,6 @@ let chosen = Math.max(
 );
 let queue = Promise.resolve();
 
-const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const current = () => state.categories[chosen];
 const size = (category) => category.members.length - category.removed.length;
 

@@ -6,7 +6,7 @@ import { learningOutcome } from "learning";
 import { timeOf } from "people";
 import { anotherRound, answer, currentItem, isRoundOver, quiz, quizFacets, SPOT_ROUND, startQuiz } from "quiz";
 import { store } from "store";
-import { BEHAVIOUR, codeOf, selection, titleOf, view } from "view";
+import { BEHAVIOUR, codeOf, quizzing, selection, titleOf, view } from "view";
 
 export const LABEL_KEYS = [..."1234567890qwertyuiop"];
 const STATES = { guess: "The model's guess", confirmed: "✓ Confirmed by you", unsaved: "Not saved yet" };
@@ -86,7 +86,7 @@ function topicButton(facet) {
 }
 
 export function drawPanel() {
-  const isQuiz = view.mode === "ask" || view.mode === "spot";
+  const isQuiz = quizzing();
   const labelling = view.mode === "correct" || Boolean(isQuiz && currentItem());
   byId("topics").replaceChildren(...(isQuiz ? quizFacets(view.mode).map(topicButton) : []));
   byId("palette").replaceChildren(...store.corrections.codes[view.facet].map(labelButton));

@@ -9,7 +9,7 @@ import { drawPanel, drawSubject } from "panel";
 import { createPlayback } from "playback";
 import { on, open, store } from "store";
 import { createTracks } from "tracks";
-import { readLanes, view } from "view";
+import { quizzing, readLanes, view } from "view";
 
 await open().catch((error) => {
   byId("name").textContent = error.message;
@@ -20,7 +20,7 @@ const PLACE = "lessonlens-playhead"; // kept over a reload
 
 function drawTime(played = true) {
   const { time, playing, speed } = view.playback;
-  const playLabel = view.mode === "ask" || view.mode === "spot" ? "Replay" : playing ? "Pause" : "Play";
+  const playLabel = quizzing() ? "Replay" : playing ? "Pause" : "Play";
   byId("clock").textContent = `${clock(time)} / ${clock(range[1])}`;
   document.querySelector("[data-command=play] span").textContent = playLabel;
   document.querySelector("[data-command=speed] span").textContent = `${speed}×`;

@@ -17,6 +17,8 @@ export const view = {
   redraw: () => {},
 };
 
+export const quizzing = () => view.mode === "ask" || view.mode === "spot";
+
 export function readLanes() {
   const { spans, students } = store.guesses;
   view.lanes = Object.fromEntries(Object.keys(spans).map((facet) => [facet, spansOf(facet)]));
