@@ -6,8 +6,9 @@ from torch import nn
 
 from lessonlens.errors import ModelError
 from lessonlens.perception import merging
-from lessonlens.perception.compiled import load_compiled, save_compiled
-from lessonlens.perception.quantising import quantise_convolutions, quantise_linear_layers
+from lessonlens.perception.compiled import INT8_OPTIONS, load_compiled, save_compiled
+from lessonlens.perception.per_token import quantise_per_token
+from lessonlens.perception.quantising import quantise_convolutions
 from lessonlens.perception.quiet_openvino import ov
 
 
@@ -62,15 +63,18 @@ def perceptron():
 
 def in_integers(network, tokens):
     graph = ov.convert_model(network, example_input=tokens, input=[list(tokens.shape)])
-    quantise_linear_layers(graph)
+    quantise_per_token(graph)
     return graph
 
 
 def test_linear_layers_run_in_integers_and_one_huge_token_does_not_blur_the_others(perceptron, tmp_path):
     tokens = torch.randn(2, 9, 64)
     tokens[0, 0] *= 1000
-    save_compiled(in_integers(perceptron, tokens), tmp_path / "graph", INFERENCE_PRECISION_HINT="f32")
-    result, exact = load_compiled(tmp_path / "graph")(tokens.numpy())[0], perceptron(tokens).detach().numpy()
+    save_compiled(in_integers(perceptron, tokens), tmp_path / "graph", **INT8_OPTIONS)
+    result, exact = (
+        load_compiled(tmp_path / "graph", **INT8_OPTIONS)(tokens.numpy())[0],
+        perceptron(tokens).detach().numpy(),
+    )
     errors = np.linalg.norm(result - exact, axis=-1) / np.linalg.norm(exact, axis=-1)
     assert 0.001 < errors.min() <= errors.max() < 0.03
 

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from lessonlens.lesson.info import ModelRef
+from lessonlens.perception.compiled import INT8_OPTIONS
 from lessonlens.perception.runtime import Graph, open_graph
 from lessonlens.perception.store import prepared
 
@@ -25,7 +26,7 @@ class Backbone:
 
     @cached_property
     def _graph(self) -> Graph:
-        return open_graph("backbone", self._ready, self._device)
+        return open_graph("backbone", self._ready, self._device, **INT8_OPTIONS)
 
     def describe(self, crops: np.ndarray) -> list[np.ndarray]:
         """Map RGB crops (n, side, side, 3) to unit embeddings (n, width) and three maps (n, h, w, ·)."""

@@ -8,6 +8,9 @@ from typing import Any
 from lessonlens.errors import ModelError
 from lessonlens.perception.quiet_openvino import ov
 
+# For an encoder, both to save and to load it: multiply in integers, with a scale for each small group of activations.
+INT8_OPTIONS = {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 128}
+
 
 @cache
 def processor() -> str:

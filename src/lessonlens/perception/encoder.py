@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lessonlens.perception.compiled import INT8_OPTIONS
 from lessonlens.perception.pictures import cropped
 from lessonlens.perception.runtime import open_graph
 from lessonlens.perception.store import prepared
@@ -16,8 +17,10 @@ class Encoder:
         ready = prepared("encoder", model)
         traits = ready.traits
         self.ref, self._side, self.width = ready.ref, traits["side"], traits["width"]
-        self._graph = open_graph("encoder", ready, device)
-        self._quick_graph = open_graph("quick-encoder", ready, device) if traits["merges"] else self._graph
+        self._graph = open_graph("encoder", ready, device, **INT8_OPTIONS)
+        self._quick_graph = (
+            open_graph("quick-encoder", ready, device, **INT8_OPTIONS) if traits["merges"] else self._graph
+        )
 
     def embed(
         self, picture: np.ndarray, windows: Sequence[np.ndarray], *, mirrored: bool = False, quick: bool = False

@@ -14,9 +14,10 @@ import transformers
 from sklearn.datasets import load_sample_images
 from torch import nn
 
-from lessonlens.perception.compiled import save_compiled
+from lessonlens.perception.compiled import INT8_OPTIONS, save_compiled
 from lessonlens.perception.modules import build_backbone, build_detector, build_encoder, local_folder
-from lessonlens.perception.quantising import quantise_convolutions, quantise_linear_layers
+from lessonlens.perception.per_token import quantise_per_token
+from lessonlens.perception.quantising import quantise_convolutions, quantise_weights
 from lessonlens.perception.quiet_openvino import ov
 
 
@@ -26,12 +27,13 @@ def convert(module: nn.Module, example: list[int], shape: list[int] | None = Non
     return ov.convert_model(module.eval(), example_input=pictures, input=[([1, *(shape or example)], ov.Type.u8)])
 
 
-def save_in_integers(module: nn.Module, example: list[int], path: Path) -> list[int]:
+def save_in_integers(
+    module: nn.Module, example: list[int], path: Path, quantise: Callable[[Any], None] = quantise_weights
+) -> list[int]:
     """Returns the width of each output."""
     graph = convert(module, example)
-    quantise_linear_layers(graph)
-    # What is not in integers keeps 32 bits on every CPU, so that embeddings can be compared across computers.
-    save_compiled(graph, path, INFERENCE_PRECISION_HINT="f32")
+    quantise(graph)
+    save_compiled(graph, path, **INT8_OPTIONS)
     return [output.shape[-1] for output in graph.outputs]
 
 
@@ -47,7 +49,7 @@ def prepare_encoder(model: str, folder: Path) -> None:
     (width,) = save_in_integers(module, [side, side, 3], folder / "encoder")
     if module.can_merge:
         module.quick = True
-        save_in_integers(module, [side, side, 3], folder / "quick-encoder")
+        save_in_integers(module, [side, side, 3], folder / "quick-encoder", quantise_per_token)
     (folder / "traits.json").write_text(json.dumps({"side": side, "width": width, "merges": module.can_merge}))
 
 

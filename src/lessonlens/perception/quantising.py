@@ -1,6 +1,5 @@
 """Rewrite an OpenVINO graph so that it multiplies in 8-bit integers."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,36 +7,30 @@ import numpy as np
 
 from lessonlens.perception.quiet_openvino import ops, ov
 
+# Without VNNI a CPU adds pairs of products in 16 bits, which weights beyond this would overflow.
+LARGEST_WEIGHT = 63
 # Deep layers answer more strongly to people than to the calibration pictures, so the range grows with depth.
 FIRST_HEADROOM, LAST_HEADROOM = 1.0, 1.7
-# A GELU never falls below this, so it needs few of the 256 levels for what is negative.
-GELU_LOWEST, GELU_ZERO = -0.17, 12
-MIN_WIDTH = 64  # a layer with fewer inputs or outputs costs nothing, and may be the one that gives a box
 
 
-def quantise_linear_layers(graph: Any) -> None:
-    """Run each linear layer that reads a row of tokens in integers, with a scale for each token as it comes.
+def quantise_weights(graph: Any) -> None:
+    """Store each linear layer in 8 bits per weight, which lets OpenVINO multiply in integers.
 
-    Unlike one scale per layer, that survives a transformer's few huge tokens, and it needs no calibration pictures.
-    Each layer becomes a 1x1 convolution: only those have a fast integer kernel on a CPU with no more than AVX2.
+    Activations are then quantised as they come, in small groups. Unlike one scale per tensor, that survives
+    the outlier channels of vision transformers, and it needs no calibration pictures.
     """
-    readers = defaultdict(list)
-    for node in filter(_is_linear_layer, _reading_pixels(graph)):
-        readers[node.input_value(0)].append(node)
-    for tokens, layers in readers.items():
-        if tokens.get_node().get_type_name() == "Gelu":
-            zero, peak, least = GELU_ZERO, ops.reduce_max(tokens, [-1], True), -GELU_LOWEST / GELU_ZERO
-        else:
-            zero, peak, least = 128, ops.reduce_max(ops.abs(tokens), [-1], True), 1e-6
-        step = ops.maximum(ops.divide(peak, _floats(255 - zero)), _floats(least))
-        levels = ops.fake_quantize(ops.divide(tokens, step), *map(_floats, (-zero, 255 - zero, 0, 255)), 256)
-        row = ops.transpose(ops.reshape(levels, [0, 1, -1, tokens.partial_shape[2].get_length()], True), [0, 3, 1, 2])
-        for layer in layers:
-            kernel, rounded = _in_8_bits(layer.input_value(1).get_node().data[:, :, None, None])
-            product = ops.convolution(row, kernel, [1, 1], [0, 0], [0, 0], [1, 1])
-            product = ops.add(product, _floats(-zero * rounded.sum(axis=1)[None]))
-            scaled = ops.multiply(ops.reshape(ops.transpose(product, [0, 2, 3, 1]), [0, -1, len(rounded)], True), step)
-            layer.output(0).replace(scaled.output(0))
+    for node in graph.get_ordered_ops():
+        if node.get_type_name() != "MatMul" or not node.get_transpose_b():
+            continue
+        weights = node.input_value(1).get_node()
+        if weights.get_type_name() != "Constant" or len(weights.shape) != 2:
+            continue
+        low = weights.data.min(axis=1, keepdims=True, initial=0)
+        scale = np.maximum(weights.data.max(axis=1, keepdims=True, initial=0) - low, 1e-12) / 255
+        zero = np.round(-low / scale)
+        levels = np.clip(np.round(weights.data / scale) + zero, 0, 255)
+        as_float = [ops.convert(ops.constant(array.astype(np.uint8)), "f32") for array in (levels, zero)]
+        node.input(1).replace_source_output(ops.multiply(ops.subtract(*as_float), ops.constant(scale)).output(0))
 
 
 def quantise_convolutions(graph: Any, pictures: Iterable[np.ndarray]) -> None:
@@ -52,42 +45,14 @@ def quantise_convolutions(graph: Any, pictures: Iterable[np.ndarray]) -> None:
     highest = np.mean([list(probe(np.ascontiguousarray(picture[None])).values()) for picture in pictures], axis=0)
     highest *= np.linspace(FIRST_HEADROOM, LAST_HEADROOM, len(relus))
     for relu, inputs, high in zip(relus, readers, highest, strict=True):
-        quantised = ops.fake_quantize(relu, *map(_floats, (0, high) * 2), 256)
+        quantised = ops.fake_quantize(relu, *(ops.constant(np.float32(bound)) for bound in (0, high) * 2), 256)
         for reader in inputs:
             reader.replace_source_output(quantised.output(0))
     for convolution, _ in fed:
-        kernel, _ = _in_8_bits(convolution.input_value(1).get_node().data)
-        convolution.input(1).replace_source_output(kernel.output(0))
-
-
-def _in_8_bits(weights: np.ndarray) -> tuple[Any, np.ndarray]:
-    """A node that holds a convolution's `weights` (out, in, height, width) in 8 bits, and the values that it gives."""
-    # Without VNNI a CPU adds the products of two neighbouring inputs in 16 bits, so their sum must be small too.
-    sums = np.add.reduceat(weights, np.arange(0, weights.shape[1], 2), axis=1)
-    scale = np.abs(np.hstack([weights, sums])).max(axis=(1, 2, 3), keepdims=True, initial=1e-12) / 127
-    levels = np.round(weights / scale)
-    return ops.multiply(ops.convert(ops.constant(levels.astype(np.int8)), "f32"), _floats(scale)), levels * scale
-
-
-def _floats(values: float | np.ndarray) -> Any:
-    return ops.constant(np.asarray(values, np.float32))
-
-
-def _reading_pixels(graph: Any) -> list[Any]:
-    """The nodes that depend on the picture. OpenVINO works the others out once, which fails if they are quantised."""
-    reading: dict[str, Any] = {}
-    for node in graph.get_ordered_ops():
-        fed = any(source.get_node().get_name() in reading for source in node.input_values())
-        if node.get_type_name() == "Parameter" or (fed and node.get_type_name() != "ShapeOf"):
-            reading[node.get_name()] = node
-    return list(reading.values())
-
-
-def _is_linear_layer(node: Any) -> bool:
-    if node.get_type_name() != "MatMul" or not node.get_transpose_b() or len(node.get_input_partial_shape(0)) != 3:
-        return False
-    weights = node.input_value(1).get_node()
-    return weights.get_type_name() == "Constant" and len(weights.shape) == 2 and min(weights.shape) >= MIN_WIDTH
+        weights = convolution.input_value(1).get_node().data
+        scale = np.maximum(np.abs(weights).max(axis=(1, 2, 3), keepdims=True), 1e-12) / LARGEST_WEIGHT
+        levels = ops.convert(ops.constant(np.round(weights / scale).astype(np.int8)), "f32")
+        convolution.input(1).replace_source_output(ops.multiply(levels, ops.constant(scale)).output(0))
 
 
 def _relu_before(node: Any) -> Any:

@@ -12,7 +12,7 @@ from lessonlens.perception.store import Prepared
 Graph = Callable[[np.ndarray], tuple[np.ndarray, ...]]
 
 
-def open_graph(name: str, ready: Prepared, device: str) -> Graph:
+def open_graph(name: str, ready: Prepared, device: str, **options: object) -> Graph:
     """A function from any number of pictures, at least one, to outputs with a row for each."""
     if device != "cpu":
         from lessonlens.perception.torch_graph import TorchGraph
@@ -20,7 +20,7 @@ def open_graph(name: str, ready: Prepared, device: str) -> Graph:
         return TorchGraph(name, ready.ref.id, device)
     # Clusters tell each worker its share of a machine this way, which OpenVINO would not heed on its own.
     threads = os.environ.get("OMP_NUM_THREADS", "")
-    options = {"ENABLE_CPU_PINNING": False, "INFERENCE_NUM_THREADS": int(threads) if threads.isdigit() else 0}
+    options |= {"ENABLE_CPU_PINNING": False, "INFERENCE_NUM_THREADS": int(threads) if threads.isdigit() else 0}
     # Loading takes one core for most of a second, so the graphs of an analysis load side by side.
     loader = ThreadPoolExecutor(1)
     loading = loader.submit(load_compiled, ready.folder / name, **options)

@@ -20,7 +20,6 @@ MOVED = 0.03  # share of the box that must change before it is worth finding aga
 LEFT, SWAY = 0.03, 0.04  # such a share around the box, beyond a margin of this many of its lengths
 SURE = CONVINCING + 2
 GLANCE_PIXELS, LARGE = 130_000, 0.25  # the latter in heights of the picture
-BOX_KEPT_S = 3.0  # by someone who only moves within it: an arm that comes back would leave it too wide
 SURVEY_SURE_S, SURVEY_UNSURE_S, SURVEY_ABSENT_S = 20.0, 4.0, 2.0
 
 
@@ -102,8 +101,6 @@ class Follower:
         changes = moment.changes_since(last)
         if found is None:
             return bool(changes.mean() > 0.0005 or moment.shot != last.shot)
-        if moment.time_s - last.time_s <= BOX_KEPT_S and self.keeps_still(moment):
-            return False
         return moment.changed_share(changes, found.box, around(found.box, 1.2)) > MOVED
 
     def _hint_is_due(self, moment: Moment) -> bool:

@@ -19,7 +19,6 @@ from lessonlens.recognition.sights import Sight
 from lessonlens.recognition.views import TIGHT, around
 
 TICK_S = 0.5
-SECOND = 2  # moments: how closely a change is searched for. The probabilities on either side place it further.
 STRETCH = 4  # moments from one regular look to the next: an action of 3 s cannot fall between two
 POSE_CHANGED = 0.04  # share of the box
 SAME_PLACE = 0.55  # overlap of two boxes
@@ -54,7 +53,7 @@ class TeacherWatch:
         for moment in moments if self._moving else ():
             self.finder.liveliness.add(moment)
         last = len(stops) - 1
-        each_second = sorted({*range(0, last, SECOND), last})
+        each_second = sorted({*range(0, last, 2), last})
         for index in each_second:
             can_wait = 0 < index < last and self._follower.keeps_still(stops[index].moment)
             if stops[index].sight.present is None and not can_wait:
@@ -73,7 +72,7 @@ class TeacherWatch:
     def _bisect(self, first: int, last: int, look: Callable[[int], None], same: Callable[[int, int], bool]) -> None:
         look(first)
         look(last)
-        if last - first > SECOND and not same(first, last):
+        if last - first > 1 and not same(first, last):
             self._bisect(first, (first + last) // 2, look, same)
             self._bisect((first + last) // 2, last, look, same)
 
