@@ -18,6 +18,7 @@ from lessonlens.media import Gap, Recording
 from lessonlens.recognition.camera import Camera
 from lessonlens.recognition.checkpoints import Checkpoints
 from lessonlens.recognition.describing import Keep
+from lessonlens.recognition.heap import release_free_memory
 from lessonlens.recognition.hints import resolve_hint
 from lessonlens.recognition.models import Models
 from lessonlens.recognition.moment import picture_size
@@ -27,6 +28,7 @@ from lessonlens.recognition.students import ClassWatch
 from lessonlens.recognition.timeline import position_table, teacher_table
 from lessonlens.recognition.watching import TICK_S, TeacherWatch
 
+STRETCHES_PER_RELEASE = 20
 DEAD_TRACK = "The sound track is empty, as if no microphone was on, so speech was not measured."
 
 Progress = Callable[[float, float], None]  # seconds done, and seconds in all
@@ -67,7 +69,9 @@ def observe(
         unheard = recording.has_sound and state.speech is None
         speech = listener.submit(speech_per_step, sounds, models.voice, edges) if unheard else None
         try:
-            for stretch in upcoming:
+            for count, stretch in enumerate(upcoming):
+                if count % STRETCHES_PER_RELEASE == 0:
+                    release_free_memory()
                 state.gaps += stretch.gaps
                 if not stretch.moments:
                     continue
