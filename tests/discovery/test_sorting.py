@@ -67,7 +67,7 @@ def test_s7_the_bank_follows_the_head_without_gradients(monkeypatch):
     monkeypatch.setattr(fitting.Objective, "forward", lambda self, rows: banks.append(self.bank) or forward(self, rows))
     features, _, labels = blobs()
     sort(features, np.full_like(labels, UNLABELLED), epochs=3)
-    assert len({bank.vectors.numpy().tobytes() for bank in banks}) == 3 < len(banks)
+    assert len({bank.vectors.cpu().numpy().tobytes() for bank in banks}) == 3 < len(banks)
 
 
 def test_s8_a_view_is_drawn_once_for_all_its_frames(tmp_path):

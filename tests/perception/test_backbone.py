@@ -6,6 +6,7 @@ from tiny_encoders import SIDE, TIMESFORMER_FRAMES, build_model, save_model
 from lessonlens.errors import ModelError
 from lessonlens.perception.backbone import Backbone
 from lessonlens.perception.backbone_graph import frame_tokens
+from lessonlens.perception.torch_graph import TorchGraph
 
 CROPS = np.random.default_rng(0).integers(0, 256, (5, SIDE, SIDE, 3), np.uint8)
 PIXELS = torch.tensor(CROPS).permute(0, 3, 1, 2) / 127.5 - 1
@@ -52,3 +53,11 @@ def test_t7_timesformer_gets_exactly_its_own_number_of_frames(tiny):
     assert cosines(backbone.tokens(CROPS[:TIMESFORMER_FRAMES]), frame_tokens(hidden, backbone.frames)[0]).min() > 0.995
     with pytest.raises(ValueError, match="3 frames, not 6"):
         backbone.tokens(CROPS[[0, 1, 2] * 2])
+
+
+def test_a_model_that_is_stored_in_16_bits_runs_in_32(tiny, tmp_path):
+    folder = save_model(tmp_path, "vit")
+    build_model("vit").bfloat16().save_pretrained(folder)
+    exact = build_model("vit")(PIXELS).last_hidden_state[:, 0]
+    for graph in (Backbone(folder).describe, TorchGraph("backbone", folder, "cpu")):
+        assert cosines(graph(CROPS)[0], exact).min() > 0.995

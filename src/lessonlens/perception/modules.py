@@ -62,19 +62,23 @@ class PictureFeatures(nn.Module):
         return nn.functional.normalize(self.encoder.get_image_features(self.pixels(pictures)).pooler_output)
 
 
+def pretrained(model: str, kind: Any = transformers.AutoModel) -> Any:
+    """In 32 bits however it is stored, as NumPy has no bfloat16."""
+    return kind.from_pretrained(model, use_safetensors=True, dtype=torch.float32)
+
+
 def build_detector(model: str) -> PersonQueries:
-    detector = transformers.AutoModelForObjectDetection.from_pretrained(model, use_safetensors=True)
-    return PersonQueries(detector, Pixels(model))
+    return PersonQueries(pretrained(model, transformers.AutoModelForObjectDetection), Pixels(model))
 
 
 def build_encoder(model: str, *, quick: bool = False) -> PictureFeatures:
-    encoder = transformers.AutoModel.from_pretrained(model, use_safetensors=True)
+    encoder = pretrained(model)
     del encoder.text_model
     return PictureFeatures(encoder, Pixels(model), quick=quick)
 
 
 def build_backbone(model: str) -> EmbeddingAndMaps | VideoTokens:
-    backbone = transformers.AutoModel.from_pretrained(model, use_safetensors=True)
+    backbone = pretrained(model)
     if hasattr(backbone, "get_text_features"):
         del backbone.text_model
     return (VideoTokens if getattr(backbone.config, "num_frames", None) else EmbeddingAndMaps)(backbone, Pixels(model))

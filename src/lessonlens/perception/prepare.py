@@ -15,7 +15,7 @@ from sklearn.datasets import load_sample_images
 from torch import nn
 
 from lessonlens.perception.compiled import INT8_OPTIONS, save_compiled
-from lessonlens.perception.modules import build_backbone, build_detector, build_encoder, local_folder
+from lessonlens.perception.modules import build_backbone, build_detector, build_encoder, local_folder, pretrained
 from lessonlens.perception.per_token import quantise_per_token
 from lessonlens.perception.quantising import quantise_convolutions, quantise_weights
 from lessonlens.perception.quiet_openvino import ov
@@ -63,7 +63,7 @@ def prepare_backbone(model: str, folder: Path, side: int | None) -> None:
 
 
 def prepare_prompts(model: str, folder: Path, phrases: list[str]) -> None:
-    encoder = transformers.AutoModel.from_pretrained(model, use_safetensors=True)
+    encoder = pretrained(model)
     texts = [phrase.lower() for phrase in phrases]
     # SigLIP pools the last position, so it must see the padding that it was trained with.
     length = encoder.config.text_config.max_position_embeddings
