@@ -19,10 +19,10 @@ from lessonlens.networks.losses import LossOptions, joint_loss, rating_loss
 LABELS = list(DEFAULT_WEIGHTS)
 
 
-def network(**options):
+def network(weights=DEFAULT_WEIGHTS, **options):
     torch.manual_seed(0)
     options = DualBranchOptions(width=8, grid=4, **options)
-    return DualBranch(options, labels=LABELS, weights=DEFAULT_WEIGHTS, encoder_widths=(3, 5, 7)).eval()
+    return DualBranch(options, labels=LABELS, weights=weights, encoder_widths=(3, 5, 7)).eval()
 
 
 def clips(frames=4):
@@ -167,7 +167,8 @@ def test_d12_data_can_reverse_the_preference_for_levels():
 
 def test_d15_modulation_changes_the_score_and_not_the_logits():
     inputs = [one[:, :1].expand_as(one) if one.ndim == 5 else one for one in clips(3)]
-    modulated, plain = network()(*inputs), network(modulation=False)(*inputs)
+    weights = dict.fromkeys(LABELS, 0.5)  # a label that weighs nothing has nothing to modulate
+    modulated, plain = network(weights)(*inputs), network(weights, modulation=False)(*inputs)
     assert torch.equal(modulated.logits, plain.logits)
     assert not torch.equal(modulated.score, plain.score)
 
