@@ -45,7 +45,7 @@ def test_convolutions_run_in_integers_and_give_nearly_the_same():
     network = nn.Sequential(nn.Conv2d(3, 16, 3), nn.ReLU(), nn.MaxPool2d(2), nn.Conv2d(16, 16, 3), nn.ReLU())
     network = network.append(nn.Conv2d(16, 16, 1)).eval()
     pictures = torch.rand(3, 3, 32, 32)
-    graph = ov.convert_model(network, example_input=pictures[:1])
+    graph = ov.convert_model(network, example_input=pictures[:1], dynamo=True)
     quantise_convolutions(graph, pictures[:2].numpy())
     (result,) = (
         ov.Core().compile_model(graph, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(pictures[2:].numpy()).values()
@@ -62,7 +62,7 @@ def perceptron():
 
 
 def in_integers(network, tokens):
-    graph = ov.convert_model(network, example_input=tokens, input=[list(tokens.shape)])
+    graph = ov.convert_model(network, example_input=tokens, input=[list(tokens.shape)], dynamo=True)
     quantise_per_token(graph)
     return graph
 

@@ -24,7 +24,9 @@ from lessonlens.perception.quiet_openvino import ov
 def convert(module: nn.Module, example: list[int], shape: list[int] | None = None) -> Any:
     """A graph for one input at a time, as a CPU is fastest at fixed shapes. `shape` frees some of the `example`'s."""
     pictures = torch.zeros([1, *example], dtype=torch.uint8)
-    return ov.convert_model(module.eval(), example_input=pictures, input=[([1, *(shape or example)], ov.Type.u8)])
+    return ov.convert_model(
+        module.eval(), example_input=pictures, input=[([1, *(shape or example)], ov.Type.u8)], dynamo=True
+    )
 
 
 def save_in_integers(

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 Role = Literal["detector", "encoder", "prompts", "backbone"]
 CACHE_PARTS = ("models", "features", "unfinished")
-RECIPE = 6  # raise it when `prepare` starts to write something else, so that older results are not reused
+RECIPE = 7  # raise it when `prepare` starts to write something else, so that older results are not reused
 
 
 @dataclass(frozen=True)
