@@ -35,6 +35,7 @@ with _connected("local") as ray:
     input()
     print([node["Alive"] for node in ray.nodes()])
 """
+needs_ray = pytest.mark.skipif(sys.version_info >= (3, 15), reason="Ray has no build for Python 3.15")
 
 
 def run(*arguments):
@@ -113,6 +114,7 @@ def test_an_unreachable_cluster_is_named(tmp_path):
     assert result.stderr.startswith(f"Error: {address}: no cluster answers")
 
 
+@needs_ray
 def test_a_local_cluster_survives_a_killed_worker_and_matches_a_plain_run(tmp_path):
     videos = [
         film(tmp_path / f"{n}.mp4", 3, lambda _, n=n: ([Figure(100)], {"room": n, "slides": n})) for n in range(3)
@@ -140,6 +142,7 @@ def test_a_local_cluster_survives_a_killed_worker_and_matches_a_plain_run(tmp_pa
         assert (tmp_path / "ray" / name).read_text() == (tmp_path / "plain" / name).read_text()
 
 
+@needs_ray
 def test_a_cluster_that_another_process_started_is_joined_and_left_running(tmp_path, monkeypatch):
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps to the loopback address
     monkeypatch.setenv("RAY_AUTH_MODE", "token")

@@ -11,7 +11,7 @@ import numpy as np
 class Remembering:
     """Stands in for a `Detector`, an `Encoder` or a `Posture`. `fitted` is whatever else its answers depend on."""
 
-    def __init__(self, model: Any, memory: "shelve.Shelf[Any]", fitted: bytes = b"") -> None:
+    def __init__(self, model: Any, memory: shelve.Shelf[Any], fitted: bytes = b"") -> None:
         self._model, self._memory, self._fitted = model, memory, fitted
         self._picture, self._digest = np.zeros(0), ""
 

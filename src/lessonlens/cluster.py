@@ -5,13 +5,10 @@ import logging
 import os
 import socket
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 from unittest import mock
 
 from lessonlens.errors import ClusterError, UsageError
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 LOCAL = "local"
 DEFAULT_PORT = 6379
@@ -20,7 +17,7 @@ RETRIES = 2  # after a worker or its machine dies; an error in the job itself wo
 WORKER_BYTES = 2 * 10**9
 
 
-def run_jobs(
+def run_jobs[Job, Result](
     address: str, work: Callable[[Job], Result], jobs: Sequence[Job]
 ) -> Iterator[tuple[Job, Result | Exception]]:
     """Yield each job with its result, or with what stopped it, as they finish. A worker takes one CPU core."""
@@ -37,7 +34,7 @@ def run_jobs(
             del running[done]
 
 
-def _call(work: Callable[[Job], Result], job: Job) -> Result:
+def _call[Job, Result](work: Callable[[Job], Result], job: Job) -> Result:
     return work(job)
 
 
@@ -54,7 +51,7 @@ def _connected(address: str) -> Iterator[Any]:
             import ray
         except ImportError:
             raise UsageError(
-                "--cluster needs Ray. Install lessonlens with its extra: pip install '.[cluster]'"
+                "--cluster needs Ray. Install lessonlens with its extra, on Python 3.14: pip install '.[cluster]'"
             ) from None
         if ray.is_initialized():
             yield ray

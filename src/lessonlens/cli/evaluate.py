@@ -63,7 +63,7 @@ def evaluate(
     say(f"Wrote {path}")
 
 
-def _print_tables(result: "Evaluation") -> None:
+def _print_tables(result: Evaluation) -> None:
     from rich.console import Console
     from rich.table import Table
 

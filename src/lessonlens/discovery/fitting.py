@@ -31,7 +31,7 @@ class Objective(nn.Module):
         for name, array in (("features", features), ("labels", labels), ("sources", sources)):
             self.register_buffer(name, torch.as_tensor(array), persistent=False)
 
-    def train(self, mode: bool = True) -> "Objective":
+    def train(self, mode: bool = True) -> Objective:
         """The loop calls this as each epoch begins, which is when the bank is due."""
         with torch.no_grad():
             self.bank = Bank(self.head(self.features[:, 0]), self.labels, self.sources)

@@ -5,7 +5,6 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import TypeAdapter
 
@@ -23,7 +22,6 @@ from lessonlens.lesson.placement import SCRATCH_PREFIX, check_writable, locked
 
 NAMES, CLUSTERS = "names.json", "clusters.csv"
 _WRITTEN = f"{SCRATCH_PREFIX}written.json"  # a digest per output, to tell ours from what a person has edited
-Content = TypeVar("Content")
 
 
 def check_folder(folder: Path) -> None:
@@ -84,7 +82,7 @@ def _read_verdicts(folder: Path) -> list[Verdict]:
     return _read(path, list[Verdict], "Restore it, or move it away to lose the names.") if path.exists() else []
 
 
-def _read(path: Path, kind: type[Content], way_out: str) -> Content:
+def _read[Content](path: Path, kind: type[Content], way_out: str) -> Content:
     try:
         return TypeAdapter(kind).validate_python(json.loads(path.read_bytes()))
     except (OSError, ValueError) as error:

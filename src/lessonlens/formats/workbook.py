@@ -28,7 +28,7 @@ class Sheet:
     widest: int = 90  # characters
 
     @classmethod
-    def of(cls, name: str, table: pd.DataFrame) -> "Sheet":
+    def of(cls, name: str, table: pd.DataFrame) -> Sheet:
         cells = table.astype(object)
         return cls(name, [list(table.columns), *cells.where(cells.notna(), None).to_numpy().tolist()])
 

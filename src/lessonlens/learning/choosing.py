@@ -38,7 +38,7 @@ def choose_models(models: Paths, *, students: bool) -> tuple[str | Path | None, 
 def _is_trained(folder: Path) -> bool:
     try:
         return bool(json.loads((folder / DESCRIPTION).read_bytes())["architecture"] != "heads")
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return False  # loading it as heads says what is wrong
 
 

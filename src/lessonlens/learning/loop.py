@@ -139,7 +139,7 @@ def _save(path: Path, objective: nn.Module, optimiser: torch.optim.Optimizer, st
 def _resume(path: Path, objective: nn.Module, optimiser: torch.optim.Optimizer) -> _Standing:
     try:
         weights, moments, standing = torch.load(path, map_location="cpu", weights_only=True)
-    except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
+    except RuntimeError, EOFError, OSError, pickle.UnpicklingError:
         log.warning("%s is damaged, so this stage of training starts again.", path)
         return _Standing()
     objective.load_state_dict(weights)

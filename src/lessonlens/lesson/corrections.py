@@ -4,7 +4,7 @@ Nothing here names a row or a seat number, which belong to one analysis. Times a
 """
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -93,7 +93,6 @@ Edit = Annotated[
     SpanLabel | Split | SeatLabel | SeatRemoval | TeacherPoint | OwnCode | SpotAnswer | Relearning,
     Field(discriminator="kind"),
 ]
-_Kind = TypeVar("_Kind")
 
 
 class Step(Frozen):
@@ -109,7 +108,7 @@ class Corrections(Frozen):
     done: tuple[Step, ...] = ()
     undone: tuple[Step, ...] = ()
 
-    def edits(self, *kinds: type[_Kind]) -> Iterator[_Kind]:
+    def edits[Kind](self, *kinds: type[Kind]) -> Iterator[Kind]:
         """Those in force, oldest first."""
         wanted = set(kinds)  # `isinstance` is slow with pydantic's classes
         return (edit for step in self.done for edit in step.edits if type(edit) in wanted)  # type: ignore[misc]

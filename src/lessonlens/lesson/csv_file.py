@@ -30,7 +30,7 @@ def encode_csv(table: pd.DataFrame) -> bytes:
     return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")
 
 
-def _formatted(name: str, cells: "pd.Series[Any]") -> "pd.Series[str]":
+def _formatted(name: str, cells: pd.Series[Any]) -> pd.Series[str]:
     if cells.dtype.kind == "M":
         return pd.to_datetime(cells).dt.strftime("%Y-%m-%d")
     is_text = cells.dtype == "str"

@@ -88,7 +88,7 @@ def _digest(name: str, content: bytes) -> str:
     if name == SUMMARY:  # its layout and its details may change, as nothing is lost by writing those again
         try:
             content = json.dumps(json.loads(content) | dict.fromkeys(DETAILS), sort_keys=True).encode()
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             return "unreadable"
     return hashlib.sha256(content).hexdigest()
 

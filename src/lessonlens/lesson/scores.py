@@ -44,7 +44,7 @@ def continues_run(students: pd.DataFrame, codes: NDArray[np.intp], settings: Set
     return (unbroken & (pd.Series(codes).groupby(students["seat"]).diff() == 0)).to_numpy()
 
 
-def look_gaps(students: pd.DataFrame, settings: Settings) -> tuple["pd.Series[float]", "pd.Series[bool]"]:
+def look_gaps(students: pd.DataFrame, settings: Settings) -> tuple[pd.Series[float], pd.Series[bool]]:
     """The time since each seat's previous look, and whether that is short enough to count as unbroken."""
     gap_s = students.groupby("seat")["time_s"].diff()
     return gap_s, gap_s <= max(_SHORTEST_BREAK_S, 2.5 * settings.student_every_s) + ROUNDING

@@ -114,7 +114,7 @@ def _opened(folder: Path, name: str) -> Iterator[tuple[Header, Mapping[str, NDAr
             header = json.loads(arrays["header"].tobytes())
             refuse_newer_format(folder, header["format_version"])
             yield Header.model_validate(header), arrays
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         cause = f"it has no {STORE}" if folder.is_dir() else "it is a file" if folder.exists() else "it does not exist"
         raise LessonError(f"{folder} is not a lesson folder: {cause}. Give a folder that `analyze` wrote.") from None
     except OSError as error:

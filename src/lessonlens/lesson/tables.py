@@ -80,7 +80,7 @@ def _require_boxes_in_time_order(name: str, table: pd.DataFrame, info: LessonInf
     _require(((table["x1"] <= table["x2"]) & (table["y1"] <= table["y2"])).all(), f"{name} has an inverted box")
 
 
-def _require_within(name: str, values: "pd.Series[Any]", low: float, high: float) -> None:
+def _require_within(name: str, values: pd.Series[Any], low: float, high: float) -> None:
     inside = values.between(low - TOLERANCE, high + TOLERANCE)
     if not inside.all():
         raise ValueError(f"{name}: {values.name} must lie between {low} and {high}, got {values[~inside].iloc[0]}")

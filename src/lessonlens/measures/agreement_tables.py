@@ -25,7 +25,7 @@ class EventMatch:
     def f1(self) -> float | None:
         return ratio(2 * self.paired, self.in_a + self.in_b)
 
-    def __add__(self, other: "EventMatch") -> "EventMatch":
+    def __add__(self, other: EventMatch) -> EventMatch:
         return EventMatch(self.in_a + other.in_a, self.in_b + other.in_b, self.paired + other.paired)
 
 

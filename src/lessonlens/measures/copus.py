@@ -40,7 +40,7 @@ class Interval:
     short: bool
 
     @classmethod
-    def of(cls, start_s: float, end_s: float) -> "Interval":
+    def of(cls, start_s: float, end_s: float) -> Interval:
         return cls(start_s, end_s, short=round(end_s - start_s, 3) < INTERVAL_S)
 
 
@@ -52,7 +52,7 @@ class CodeMarks:
     share_of_intervals: float | None  # of those that are not blank
 
     @classmethod
-    def of(cls, code: Code, marks: Sequence[Mark]) -> "CodeMarks":
+    def of(cls, code: Code, marks: Sequence[Mark]) -> CodeMarks:
         return cls(*code, list(marks), ratio(marks.count(1), len(marks) - marks.count(None)))
 
 
@@ -63,7 +63,7 @@ class Copus:
     collapsed: list[CodeMarks]
 
     @classmethod
-    def of(cls, intervals: Sequence[Interval], marks: Mapping[Code, Sequence[Mark]]) -> "Copus":
+    def of(cls, intervals: Sequence[Interval], marks: Mapping[Code, Sequence[Mark]]) -> Copus:
         """A code that `marks` lacks is blank throughout."""
         full = {code: marks.get(code, [None] * len(intervals)) for code in CODES}
         collapsed = [

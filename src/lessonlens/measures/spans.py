@@ -21,12 +21,12 @@ def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
-def label_at(spans: pd.DataFrame, facet: str, times: "pd.Series[float]") -> "pd.Series[str]":
+def label_at(spans: pd.DataFrame, facet: str, times: pd.Series[float]) -> pd.Series[str]:
     """The facet's label at each time. A boundary belongs to the span that starts there."""
     return spans[facet].take(rows_at(spans, times.to_numpy())).set_axis(times.index)
 
 
-def lengths(spans: pd.DataFrame) -> "pd.Series[float]":
+def lengths(spans: pd.DataFrame) -> pd.Series[float]:
     return spans["end_s"] - spans["start_s"]
 
 

@@ -41,7 +41,7 @@ def lesson_st(lesson: Lesson, step_s: float | None = None) -> STAnalysis:
     step_s = step_s or lesson.info.settings.st_step_s
     times = pd.Series(np.arange(lesson.info.start_s + step_s / 2, lesson.info.end_s, step_s))
     facets = (label_at(lesson.teacher, facet, times) for facet in ("action", "place", "speech"))
-    return st_analysis("".join(map(_sample, *facets)), step_s)
+    return st_analysis("".join(map(_sample, *facets, strict=True)), step_s)
 
 
 def _sample(action: object, place: object, speech: object) -> str:

@@ -73,19 +73,19 @@ def student_statistics(lesson: Lesson) -> StudentStatistics | None:
     )
 
 
-def camera_views(students: pd.DataFrame) -> "pd.Series[int]":
+def camera_views(students: pd.DataFrame) -> pd.Series[int]:
     """Each row's view, from 0. A new view begins where every earlier seat has ended, as at a camera cut."""
     seats = students.groupby("seat")["time_s"].agg(["min", "max"]).sort_values("min")
     begins = seats["min"] > seats["max"].cummax().shift()
     return students["seat"].map(begins.cumsum())
 
 
-def hands_up(students: pd.DataFrame) -> "pd.Series[int]":
+def hands_up(students: pd.DataFrame) -> pd.Series[int]:
     """The number of raised hands at each look that has any, by time."""
     return students[students["behaviour"] == RAISING_HAND].groupby("time_s").size()
 
 
-def _shares(behaviours: "pd.Series[str]") -> BehaviourShares:
+def _shares(behaviours: pd.Series[str]) -> BehaviourShares:
     shares = behaviours.value_counts(normalize=True)
     return BehaviourShares(len(behaviours), {str(label): float(share) for label, share in shares.items()})
 

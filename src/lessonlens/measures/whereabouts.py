@@ -48,5 +48,5 @@ def _shot(boxes: pd.DataFrame, n_positions: int, grid: tuple[int, int]) -> Shot:
     )
 
 
-def _cell_centres(fractions: "pd.Series[float]", n_cells: int) -> "pd.Series[float]":
+def _cell_centres(fractions: pd.Series[float], n_cells: int) -> pd.Series[float]:
     return ((fractions * n_cells // 1).clip(upper=n_cells - 1) + 0.5) / n_cells

@@ -1,7 +1,5 @@
 """From a file's own timestamps to seconds since its start, and back to a place in the file."""
 
-from __future__ import annotations
-
 import bisect
 import contextlib
 import math

@@ -1,7 +1,5 @@
 """Opening a video file with FFmpeg, and reading its packets."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path

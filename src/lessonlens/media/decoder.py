@@ -1,7 +1,5 @@
 """From packets to pictures in the order shown, with every picture that is built on damage taken out."""
 
-from __future__ import annotations
-
 import heapq
 import itertools
 import math

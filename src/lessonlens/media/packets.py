@@ -1,7 +1,5 @@
 """The packets of a video in decoding order, each with the time for which its picture is on show."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections import deque

@@ -25,7 +25,7 @@ class People:
         return type(self)(self.boxes[rows], self.scores[rows])
 
     @classmethod
-    def joined(cls, groups: Sequence["People"]) -> Self:
+    def joined(cls, groups: Sequence[People]) -> Self:
         return cls(
             np.concatenate([group.boxes for group in groups]),
             np.concatenate([group.scores for group in groups]),

@@ -8,14 +8,13 @@ import pickle
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 SAVE_EVERY_S = 2.0
 STATE = "state"
 
 
-class Ledger(list[T]):
+class Ledger[T](list[T]):
     """A list that only grows and whose items never change, so that each save need only write what is new."""
 
 
@@ -60,7 +59,7 @@ class Checkpoints:
             unpickler = pickle.Unpickler(io.BytesIO(state))
             unpickler.persistent_load = lambda name: self._read(name) if isinstance(name, int) else outside[name]  # type: ignore[method-assign]
             return unpickler.load()
-        except (OSError, ValueError):
+        except OSError, ValueError:
             self._ledgers, self._written = [], []
             self._cut_back({})
             return None

@@ -33,12 +33,12 @@ class Glimpse:
         """The inverse of `anchored`."""
         return self._transformed(anchored, np.linalg.inv(self.to_take))
 
-    def aligned(self, earlier: "Glimpse") -> np.ndarray:
+    def aligned(self, earlier: Glimpse) -> np.ndarray:
         """An earlier thumbnail as the camera would show it now, filled up from this one."""
         before, warp = self.thumbnail.copy(), (np.linalg.inv(self.to_take) @ earlier.to_take)[:2]
         return cv2.warpAffine(earlier.thumbnail, warp, before.shape[::-1], before, borderMode=cv2.BORDER_TRANSPARENT)
 
-    def changes_since(self, earlier: "Glimpse") -> np.ndarray:
+    def changes_since(self, earlier: Glimpse) -> np.ndarray:
         """Which thumbnail pixels have changed, apart from what the camera's movement explains."""
         if np.array_equal(self.to_take, earlier.to_take):
             return np.asarray(cv2.absdiff(self.thumbnail, earlier.thumbnail) > NOTICEABLE)

@@ -20,7 +20,7 @@ class Stretch:
     camera: Camera  # as it was after the last of them
 
 
-def stretches(frames: Iterable[Frame | Gap], camera: Camera, *, moving: bool) -> Generator[Stretch, None, None]:
+def stretches(frames: Iterable[Frame | Gap], camera: Camera, *, moving: bool) -> Generator[Stretch]:
     grouped = _grouped(frames, copy.copy(camera), moving=moving)
     with ThreadPoolExecutor(1) as decoder:
         upcoming = decoder.submit(lambda: next(grouped, None))

@@ -52,4 +52,4 @@ def _confusion(facet: FacetAgreement) -> Iterator[str]:
 def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     for name, *cells in rows:
-        yield "  ".join(["", name.ljust(first), *map(str.rjust, cells, widths)]).rstrip()
+        yield "  ".join(["", name.ljust(first), *map(str.rjust, cells, widths, strict=True)]).rstrip()
