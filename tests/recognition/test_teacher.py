@@ -73,6 +73,14 @@ def test_a_poster_is_not_the_teacher_even_when_the_teacher_leaves(tmp_path):
     assert_bouts(bouts(lesson), [("explaining", 0, 12), ("absent", 12, 20)])
 
 
+def test_a_teacher_who_has_just_walked_somewhere_is_not_a_poster_there(tmp_path):
+    def scene(time):
+        return [Figure(60 + 40 * np.clip(time - 18, 0, 8))]
+
+    lesson = watch(film(tmp_path / "a.mp4", 28, scene))
+    assert "absent" not in set(lesson.teacher.action)
+
+
 def test_teacher_at_settles_who_it_is_before_and_after_that_moment(tmp_path):
     video = film(tmp_path / "a.mp4", 30, lambda _: [Figure(100), Figure(300, colour=GUEST, does="writing")])
     assert bouts(watch(video)) == [("explaining", 0, 30)]

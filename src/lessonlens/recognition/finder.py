@@ -27,6 +27,7 @@ BESIDE_A_PEER = 5.0  # against someone who sits side by side with an equal
 FEW = 4
 ON_A_SCREEN = 8.0
 IN_A_SEAT = 6.0
+PART_OF = 0.25  # overlap of two boxes of one person: behind a lectern, the upper body is also found on its own
 EMBEDDING_KEPT_S, SEAT_KEPT_S = 20.0, 60.0
 
 
@@ -74,9 +75,12 @@ class Finder:
         if (people.scores > 0.7).sum() <= FEW:  # in a crowd, the teacher too has someone of like size nearby
             log_odds -= BESIDE_A_PEER * seated * cues[rows, CUES.index("likeness_to_a_peer")]
         log_odds -= IN_A_SEAT * self._is_in_a_seat(moment, people.boxes[rows]) * (familiar[rows] < FOLLOWED)
-        students = np.delete(people.boxes, np.array(rows)[(seated < 0.7) | (log_odds >= PRESENT)], axis=0)
-        self._seats += [(moment.time_s, moment.take, box) for box in moment.anchored(students)]
-        alive = [self.liveliness.is_alive(box, moment) for box in people.boxes[rows]]
+        is_followed = np.zeros(len(people), bool) if followed is None else overlap(people.boxes, followed) > PART_OF
+        plausible = people.boxes[rows][log_odds >= PRESENT]
+        is_student = ~is_followed & ~(overlaps(people.boxes, plausible) > PART_OF).any(axis=1)
+        is_student[rows] &= seated >= 0.7
+        self._seats += [(moment.time_s, moment.take, box) for box in moment.anchored(people.boxes[is_student])]
+        alive = [self.liveliness.is_alive(people.boxes[row], moment, followed=is_followed[row]) for row in rows]
         self.seen_life |= any(alive)
         best, best_log_odds = 0, -np.inf
         for index in np.argsort(-log_odds):

@@ -12,6 +12,7 @@ from lessonlens.recognition.moment import NOTICEABLE, Glimpse, Moment
 
 REMEMBERED = 25  # moments
 STIRRED = 0.01  # share of a box that changes when its person moves
+FEWEST_STIRS = 2  # one is not life: a change of slide gives one too
 ALIGNMENT_STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-4)
 EVEN_SHARE = 0.35
 MISALIGNMENT = 0.3  # pixels: what alignment and compression leave of an edge
@@ -31,11 +32,13 @@ class Liveliness:
         """How many steps from one moment to the next there are to judge by."""
         return max(len(self._recent) - 1, 0)
 
-    def is_alive(self, box: np.ndarray, moment: Moment) -> bool:
-        # One stir is not life: a change of slide gives one too.
-        needed = max(2, self.steps // 6)
-        anchored = moment.anchored(box)
-        stirs = (1 for pair in itertools.pairwise(reversed(self._recent)) if _stirred(*pair, anchored))
+    def is_alive(self, box: np.ndarray, moment: Moment, *, followed: bool = False) -> bool:
+        """Someone who was `followed` here may have only just arrived, so the latest steps can speak for them."""
+        anchored, steps = moment.anchored(box), list(itertools.pairwise(reversed(self._recent)))
+        if followed and sum(_stirred(*step, anchored) for step in steps[:FEWEST_STIRS]) == FEWEST_STIRS:
+            return True
+        needed = max(FEWEST_STIRS, self.steps // 6)
+        stirs = (1 for step in steps if _stirred(*step, anchored))
         return sum(itertools.islice(stirs, needed)) == needed
 
 
