@@ -200,7 +200,7 @@ def _robustness(model: TrainedModel, dataset: Dataset, right: np.ndarray, progre
             answers = _answers(model, model.classifier, model.description.calibration, variants)
             disturbed[done] = are_right(variants.targets.allowed, answers.columns)
     table = dict(zip(STRENGTHS, disturbed.mean(axis=0).reshape(len(STRENGTHS), -1), strict=True))
-    means = {kind: accuracies.mean() for kind, accuracies in table.items()}
+    means = {kind: float(accuracies.mean()) for kind, accuracies in table.items()}
     return Robustness(
         n=len(rows),
         clean=right[rows].mean(),
