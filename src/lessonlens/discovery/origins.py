@@ -96,7 +96,7 @@ def _by_colours(photos: Iterable[Footage]) -> dict[Footage, int]:
     firsts: list[np.ndarray] = []
     coloured = {}
     for photo in photos:
-        colours = np.ravel_multi_index(tuple(photo.recording.frame_at(0).rgb(128).reshape(-1, 3).T // 64), (4, 4, 4))
+        colours = (photo.recording.frame_at(0).rgb(128).reshape(-1, 3) // 64 @ [16, 4, 1]).astype(int)
         look = np.sqrt(np.bincount(colours, minlength=64) / len(colours))
         coloured[photo] = int(np.argmax([*(first @ look for first in firsts), SAME_ROOM]))
         firsts += [look] if coloured[photo] == len(firsts) else []
