@@ -97,9 +97,8 @@ def test_s9_encoders_of_other_widths_run_and_stay_as_they_are(kind, photos, opti
 
 @pytest.mark.skipif(not UCF9.exists(), reason="needs the evaluation data in ../shared")
 def test_s10_frozen_features_and_ward_sort_ucf9():
-    # Every third test clip, by one frame each, to keep it short.
-    clips = sorted(UCF9.glob("test/*/*"))[::3]
-    found = lessonlens.discover(clips, subject="frame", variant="frozen", k=9, frames=1, progress=False)
+    # The test clips, by one frame each, to keep it short.
+    found = lessonlens.discover(UCF9 / "test", subject="frame", variant="frozen", k=9, frames=1, progress=False)
     rows = [
         (number, found.excerpts[row].path.parent.name)
         for number, one in enumerate(found.categories)
